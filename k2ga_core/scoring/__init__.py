@@ -1,0 +1,1 @@
+"""Counting kernels, the scores and their cache."""

@@ -1,0 +1,1 @@
+"""The search: members, operators, C, constraints, the pool and the other learners."""
