@@ -1,0 +1,111 @@
+"""What the benchmarks share: the tables, the referee, the peers and the printing of results.
+
+The tables, the referee, the yardstick and the peers' runner lie in `../shared/bench`.
+"""
+
+from __future__ import annotations
+
+import importlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from statistics import median
+from typing import Any, TypeVar
+
+import pandas as pd
+
+ROOT = Path(__file__).parents[1]
+BENCH = ROOT.parent / "shared" / "bench"
+DOCS = ROOT / "docs"
+PEERS = Path(os.environ.get("K2GA_PEERS", ROOT / ".peers"))
+RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+T = TypeVar("T")
+
+
+def referee() -> Any:
+    """The independent judge."""
+    if not BENCH.exists():
+        sys.exit(f"The benchmarks need the kit of tables and judges at {BENCH}.")
+    if str(BENCH) not in sys.path:
+        sys.path.append(str(BENCH))
+    return importlib.import_module("referee")
+
+
+def truth(name: str) -> Any:
+    """The known network behind a table, or None for a real table."""
+    path = BENCH / "networks" / f"{name}.bif.gz"
+    return referee().read_bif(path) if path.exists() else None
+
+
+def table(name: str, rows: int = 10_000, seed: int = 1) -> pd.DataFrame:
+    """A categorical table: a sample of a known network, or a real table whole."""
+    if network := truth(name):
+        return referee().sample(network, rows, seed)
+    return referee().read_table(BENCH / "tables" / f"{name}.csv.gz")
+
+
+def peers_python() -> Path:
+    """The peers' own interpreter. They are installed on first use, apart from the project."""
+    python, stamp = PEERS / "bin" / "python", PEERS / "installed"
+    if not stamp.exists():
+        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
+        packages = ["pgmpy", "pyagrum", "pybnesian", "numba", "networkx", "scipy"]
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        stamp.touch()
+    return python
+
+
+def run_script(script: str, rows: pd.DataFrame, *arguments: object) -> list[dict[str, Any]]:
+    """Run one of the kit's scripts on a table, and return the lines of JSON that it prints."""
+    with tempfile.TemporaryDirectory() as folder:
+        rows.to_csv(path := Path(folder, "table.csv"), index=False)
+        command = [peers_python(), "-B", BENCH / script, path, *map(str, arguments)]
+        cache = {"NUMBA_CACHE_DIR": str(PEERS / "kernels")}
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=True, env=os.environ | cache
+        )
+    return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+
+
+def run_peers(
+    rows: pd.DataFrame, names: Iterable[str], network: str = "", timeout: float = 300
+) -> list[dict[str, Any]]:
+    """Run peers such as "pgmpy-hc". Each that answers gives peer, seconds, bdeu and maybe shd."""
+    known = BENCH / "networks" / f"{network}.bif.gz"
+    present = [name for name in names if RSCRIPT or not name.startswith("bnlearn")]
+    options = ["--only", ",".join(present), "--timeout", timeout]
+    lines = run_script("peers.py", rows, *options, *(["--truth", known] if known.exists() else []))
+    return [line for line in lines if "failed" not in line]
+
+
+def timed(action: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+    """The median seconds that an action takes, and its last result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = action()
+        seconds.append(time.perf_counter() - start)
+    return median(seconds), result
+
+
+def markdown(rows: Iterable[Mapping[str, object]]) -> str:
+    """A Markdown table. Small numbers keep three significant figures."""
+
+    def cell(value: object) -> str:
+        if isinstance(value, float) and abs(value) < 100:
+            return f"{value:.3g}"
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return f"{value:,.0f}"
+        return "" if value is None else str(value)
+
+    listed = list(rows)
+    names = list(dict.fromkeys(name for row in listed for name in row))
+    lines = [names, ["---"] + ["--:"] * (len(names) - 1)]
+    lines += [[cell(row.get(name)) for name in names] for row in listed]
+    return "\n".join("| " + " | ".join(line) + " |" for line in lines)
