@@ -1,0 +1,1 @@
+"""A graph with its probability tables, and the questions that it answers."""
