@@ -1,0 +1,83 @@
+"""Widgets made from `settings.OPTIONS`, so that each option has one label, range and help."""
+
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.messages import attempt
+from dashboard.workspace import Workspace
+from k2ga_core.settings import OPTIONS, PRESETS
+
+_LARGEST = 2**53 - 1  # the browser's largest whole number
+_WITH_WIDGETS = ("choice", "int", "float", "bool", "rates")
+
+
+def in_group(group: str) -> list[str]:
+    """The options of one group that `edit` can show."""
+    return [n for n, each in OPTIONS.items() if each.group == group and each.kind in _WITH_WIDGETS]
+
+
+def edit(workspace: Workspace, names: Iterable[str], across: int = 1) -> None:
+    """Widgets that change these options of the workspace's settings, `across` to a row."""
+    for place, name in enumerate(names):
+        if place % across == 0:
+            row = st.columns(across, vertical_alignment="bottom")
+        with row[place % across]:
+            _bound(workspace, name)
+
+
+def widget(name: str, key: str, **more: Any) -> Any:
+    """One option's widget, tied to nothing. It shows and returns `st.session_state[key]`."""
+    option = OPTIONS[name]
+    common = {"label": option.label, "help": option.help, "key": key} | more
+    if option.kind == "choice":
+        return st.selectbox(options=option.choices, **common)
+    if option.kind == "bool":
+        return st.toggle(**common)
+    whole = option.kind == "int"
+    low, high = (
+        None if math.isinf(bound) else min(int(bound), _LARGEST) if whole else float(bound)
+        for bound in (option.low, option.high)
+    )
+    return st.number_input(
+        min_value=low,
+        max_value=high,
+        value=None if option.optional else "min",
+        step=1 if whole else 0.05 if high == 1 else 1.0,
+        format="%d" if whole else "%g",
+        placeholder="not set",
+        **common,
+    )
+
+
+def _bound(workspace: Workspace, name: str) -> None:
+    value, option = getattr(workspace.settings, name), OPTIONS[name]
+    if option.kind == "choice" and not isinstance(value, str):
+        st.text_input(option.label, "uploaded", help=option.help, disabled=True)
+        return
+    rates = option.kind == "rates"
+    labels = ["First learning rate", "Last learning rate"] if rates else [option.label]
+    keys = [f"option-{name}-{place}" for place in range(len(labels))]
+
+    def apply() -> None:
+        values = [st.session_state[key] for key in keys]
+        if name == "preset":
+            _switch_preset(workspace, values[0])
+        else:
+            workspace.change(**{name: values if rates else values[0]})
+
+    for key, label, part in zip(keys, labels, value if rates else [value], strict=True):
+        if key not in st.session_state or st.session_state[key] != part:
+            st.session_state[key] = part
+        widget(name, key, label=label, on_change=attempt, args=(workspace, apply))
+
+
+def _switch_preset(workspace: Workspace, preset: str) -> None:
+    """Take the new preset's value for each option in which the presets differ."""
+    old, new = vars(PRESETS[workspace.settings.preset]), vars(PRESETS[preset])
+    changes = {name: value for name, value in new.items() if value != old[name]}
+    if not isinstance(workspace.settings.initial_connections, str):
+        changes.pop("initial_connections", None)
+    workspace.change(**changes)

@@ -1,0 +1,39 @@
+"""Import the heavy libraries and compile the kernels, behind the first screen."""
+
+import threading
+from importlib import import_module
+
+_LIBRARIES = ("pandas", "networkx", "k2ga_core.data", "plotly.graph_objects")
+_once = threading.Lock()
+_imported = threading.Event()
+_finished = threading.Event()
+
+
+def start() -> None:
+    """Begin, unless that has been done."""
+    if _once.acquire(blocking=False):
+        threading.Thread(target=_work, name="warm-up", daemon=True).start()
+
+
+def wait_for_libraries() -> None:
+    """Call this before using pandas: two threads that import it at once can see half of it."""
+    start()
+    _imported.wait()
+
+
+def wait(seconds: float = 0) -> bool:
+    """Wait for the kernels, at most so long, and say whether they are ready."""
+    if seconds:
+        start()
+    return _finished.wait(seconds)
+
+
+def _work() -> None:
+    try:
+        for library in _LIBRARIES:
+            import_module(library)
+        _imported.set()
+        import_module("k2ga_core.learn").warm_up()
+    finally:
+        _imported.set()
+        _finished.set()
