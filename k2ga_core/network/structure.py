@@ -35,6 +35,15 @@ class Pattern:
                 self._point(parent, child)
         self._propagate(set(self.adjacent))
 
+    def copy(self) -> Pattern:
+        twin = Pattern((), ())
+        twin.adjacent = self.adjacent
+        twin.parents, twin.children, twin.loose = (
+            {name: set(others) for name, others in each.items()}
+            for each in (self.parents, self.children, self.loose)
+        )
+        return twin
+
     def settled(self, parent: str, child: str) -> bool:
         return parent in self.parents[child]
 
@@ -52,7 +61,7 @@ class Pattern:
         self.loose[child].remove(parent)
         self.parents[child].add(parent)
         self.children[parent].add(child)
-        return {child, *self.children[child], *([parent] if self.children[child] else [])}
+        return {child, *self.children[child]}
 
     def _propagate(self, waiting: set[str]) -> None:
         while waiting:

@@ -1,0 +1,44 @@
+"""CSV that a spreadsheet shows as text and never runs."""
+
+from __future__ import annotations
+
+import re
+
+import numpy as np
+import pandas as pd
+
+# Apostrophes ahead of a formula are escaped too, so that `unescape` can undo every escape.
+_FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+
+
+def escape(cell: object) -> object:
+    """Put an apostrophe before text that would be taken for a formula."""
+    if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell):
+        return "'" + cell
+    return cell
+
+
+def unescape(cell: str) -> str:
+    """The text that `escape` was given."""
+    return cell[1:] if cell.startswith("'") and escape(cell[1:]) == cell else cell
+
+
+def safe_csv(frame: pd.DataFrame, index: bool = False) -> bytes:
+    """The frame as CSV, in UTF-8. Cells, names and the index are all escaped."""
+    if index:
+        names = ["" if name is None else name for name in frame.index.names]
+        frame = frame.reset_index(names=names, allow_duplicates=True)
+    cells = pd.DataFrame({i: _escaped(column) for i, (_, column) in enumerate(frame.items())})
+    header = [str(escape(str(name))) for name in frame.columns]
+    # With this line end the writer also quotes a lone carriage return inside a cell.
+    return cells.to_csv(index=False, header=header, lineterminator="\r\n").encode()
+
+
+def _escaped(column: pd.Series) -> np.ndarray | pd.api.extensions.ExtensionArray:
+    if column.dtype.kind in "biufmM":
+        return column.array
+    if column.dtype == object:
+        return np.fromiter(map(escape, column), object, len(column))
+    codes, values = pd.factorize(column)
+    return np.fromiter([*map(escape, values), None], object)[codes]

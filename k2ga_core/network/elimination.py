@@ -1,0 +1,124 @@
+"""Sum hidden columns out of a product of tables, for many rows at once, in logarithms."""
+
+from __future__ import annotations
+
+import heapq
+import math
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from k2ga_core.data import GAP
+from k2ga_core.network.family import Family
+
+BATCH_CELLS = 1_000_000
+
+# Hidden columns in rising order, and log values with an axis for each and a last one for the rows.
+Factor = tuple[tuple[int, ...], np.ndarray]
+
+
+class Plan(NamedTuple):
+    """An order of elimination, and the cells that it visits for each row."""
+
+    families: Sequence[Family]
+    arity: dict[int, int]
+    order: list[int]
+    cells: int
+
+
+def make_plan(
+    families: Sequence[Family], hidden: Collection[int], keep: int | None, limit: int
+) -> Plan | None:
+    """Take the smallest table first, and `keep` last. None if that needs over `limit` cells."""
+    arity: dict[int, int] = {}
+    around: dict[int, set[int]] = {}
+    for family in families:
+        sizes = {m: n for m, n in zip(family.members, family.shape, strict=True) if m in hidden}
+        arity |= sizes
+        for member in sizes:
+            around.setdefault(member, set()).update(sizes)
+
+    def entry(column: int) -> tuple[bool, int, int]:
+        return column == keep, math.prod(map(arity.__getitem__, around[column])), column
+
+    queue, order, cells = sorted(map(entry, around)), [], 0
+    while around:
+        _, size, column = heapq.heappop(queue)
+        if column not in around or size != entry(column)[1]:
+            continue
+        if (cells := cells + size) > limit:
+            return None
+        order.append(column)
+        others = around.pop(column) - {column}
+        for other in others:
+            around[other] |= others
+            around[other].remove(column)
+            heapq.heappush(queue, entry(other))
+    return Plan(families, arity, order, cells)
+
+
+def eliminate(plan: Plan, codes: np.ndarray, rows: np.ndarray, keep: int | None) -> np.ndarray:
+    """The log of the product of the families, summed over each row's gaps.
+
+    Indexed [row], or [state, row] when a column is kept.
+    """
+    members = sorted({member for family in plan.families for member in family.members})
+    step = max(1, BATCH_CELLS // max(plan.cells, len(members)))
+    batch = np.empty((len(codes), min(step, len(rows))), np.uint8)
+    parts = []
+    for start in range(0, len(rows), step):
+        some = rows[start : start + step]
+        batch[members, : len(some)] = codes[np.ix_(members, some)]
+        parts.append(_eliminate_batch(plan, batch[:, : len(some)], keep))
+    return np.concatenate(parts, axis=-1)
+
+
+def _eliminate_batch(plan: Plan, codes: np.ndarray, keep: int | None) -> np.ndarray:
+    turn = {column: i for i, column in enumerate(plan.order)}
+    buckets: dict[int, list[Factor]] = {column: [] for column in plan.order}
+    total = np.zeros(codes.shape[1])
+
+    def file(factor: Factor) -> None:
+        if factor[0]:
+            buckets[min(factor[0], key=turn.__getitem__)].append(factor)
+        else:
+            np.add(total, factor[1], out=total)
+
+    for family in plan.families:
+        file(_sliced(family, plan.arity, codes))
+    for column in plan.order:
+        scope, values = _product(buckets.pop(column), plan.arity)
+        if column == keep:
+            return values + total
+        axis, seen = scope.index(column), codes[column]
+        if (seen != GAP).any():
+            ruled_out = (np.arange(plan.arity[column])[:, None] != seen) & (seen != GAP)
+            shape = [len(ruled_out)] + [1] * (len(scope) - axis - 1) + [-1]
+            values = values + np.where(ruled_out, -np.inf, 0).reshape(shape)
+        top = values.max(axis)
+        scaled = values - np.expand_dims(top, axis)
+        summed = top + np.log(np.exp(scaled, out=scaled).sum(axis))
+        file((scope[:axis] + scope[axis + 1 :], summed))
+    return total
+
+
+def _sliced(family: Family, hidden: dict[int, int], codes: np.ndarray) -> Factor:
+    """A family's log table, at each row's states of the members that are not hidden."""
+    scope = tuple(sorted(member for member in family.members if member in hidden))
+    places = np.zeros((), np.intp)
+    for member in scope:
+        places = np.add.outer(places, np.arange(hidden[member]) * family.strides[member])
+    places = places[..., None]
+    if len(scope) < len(family.members):
+        places = places + family.cells(codes, scope)
+    return scope, family.log_chances(places)
+
+
+def _product(factors: list[Factor], arity: dict[int, int]) -> Factor:
+    scope = tuple(sorted({column for columns, _ in factors for column in columns}))
+    first, *rest = (
+        values.reshape([arity[column] if column in columns else 1 for column in scope] + [-1])
+        for columns, values in sorted(factors, key=lambda factor: factor[1].size)
+    )
+    return scope, sum(rest, first)
