@@ -55,6 +55,7 @@ FORMATS = {
 def check_suffix(path: str | os.PathLike[str]) -> str:
     """The format that a file's name asks for."""
     suffix = Path(path).suffix.lower().removeprefix(".")
+    suffix = "xmlbif" if suffix == "bifxml" else suffix  # the spelling that pyAgrum looks for
     if suffix not in FORMATS:
         known = ", ".join(f".{name}" for name in FORMATS)
         raise K2GAError(f'"{path}" must end in the suffix of a format: {known}.')

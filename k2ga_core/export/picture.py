@@ -8,12 +8,13 @@ from importlib.metadata import distribution
 
 import networkx as nx
 
-from k2ga_core.export.layout import dot_source, run_graphviz
+from k2ga_core.export.graphviz import run_graphviz
+from k2ga_core.export.layout import dot_source
 from k2ga_core.export.style import FONT, LIGHT, Stroke, legend, strokes
 
 LEGEND_WIDTH, LEGEND_LINE = 420, 22
 SHARPNESS = 2
-MOST_PIXELS = 30_000_000
+MOST_PIXELS = 20_000_000
 MOST_SIDE = 16_000
 # The font that pictures use ships with matplotlib, so a machine needs none of its own.
 FONT_FILE = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
