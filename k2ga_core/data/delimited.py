@@ -1,0 +1,199 @@
+"""Read text with separators. Arrow reads a regular file; the csv module reads any other."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+
+import chardet
+import clevercsv
+import pyarrow as pa
+import pyarrow.csv
+
+from k2ga_core import limits
+from k2ga_core.data.layout import Layout, check_size
+from k2ga_core.data.spelling import counted
+from k2ga_core.errors import K2GAError
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+_SNIFFED_BYTES = 12_000
+_LONGEST_LINE = 1 << 24
+_BATCH_CELLS = 200_000
+
+
+class Delimited:
+    """A text file, decoded, with its separator found."""
+
+    def __init__(self, content: bytes, separator: str | None, encoding: str | None) -> None:
+        self.content = _as_utf8(content, encoding)
+        if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
+            raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
+        if len(self.content) > _LONGEST_LINE and not re.search(
+            b"[\r\n]", self.content[:_LONGEST_LINE]
+        ):
+            raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
+        self.separator = self._sniff() if separator is None else _checked(separator)
+        self.how = {"separator": self.separator}
+
+    def head(self, count: int) -> list[list[str]]:
+        rows = []
+        for _, row in islice(self._records(), count):
+            check_size(0, len(row) - (row[-1:] == [""]))
+            rows.append(row)
+        return rows
+
+    def body(self, layout: Layout) -> pa.Table:
+        """The rows of data, as text."""
+        lines = self.content.count(b"\n") + (not self.content.endswith(b"\n"))
+        quotes = b'"' in self.content
+        if not quotes:
+            check_size(lines - layout.start - len(layout.skipped), len(layout.names))
+        # Arrow cannot pass over spaces before a quote or between cells.
+        padding = b"  " if self.separator == " " else f'{self.separator} "'.encode()
+        if not ((quotes or self.separator == " ") and padding in self.content):
+            with suppress(pa.ArrowInvalid):
+                return self._read_regular(layout, lines, quotes)
+        return self._read_irregular(layout)
+
+    def _read_regular(self, layout: Layout, lines: int, quotes: bool) -> pa.Table:
+        names = [str(i) for i in range(len(layout.names))]
+        above = [line for line, _ in islice(self._records(), layout.start + 1)]
+        if above[-1] != layout.start + 1 or (quotes and lines * len(names) > limits.CELLS):
+            raise pa.ArrowInvalid("rows are not lines")
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(self.content),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.start, block_size=1 << 22),
+            pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+        if len(table) != lines - layout.start:  # a quote has joined lines, rightly or not
+            raise pa.ArrowInvalid("rows are not lines")
+        return without_rows(table, {row - layout.start for row in layout.skipped})
+
+    def _read_irregular(self, layout: Layout) -> pa.Table:
+        width, rows, batches = len(layout.names), [], []
+        short: list[int] = []
+        footer: list[tuple[int, list[str]]] = []
+        for number, (line, row) in enumerate(self._records()):
+            if number < layout.start or number in layout.skipped or not any(map(str.strip, row)):
+                continue
+            if len(row) == 1 and width > 1:  # a comment or a footnote, unless data follows
+                footer += [] if row[0].startswith("#") else [(line, row)]
+                continue
+            if any(map(str.strip, row[width:])):
+                raise self._ragged(line, row, width)
+            if footer:
+                raise self._ragged(*footer[0], width)
+            if any(layout.names[len(row) :]) or (len(row) < width and layout.header is None):
+                short.append(line)
+                if len(short) == 1:
+                    first_short = row
+            rows.append(row[:width] + [""] * (width - len(row)))
+            if len(rows) * width >= _BATCH_CELLS:
+                batches.append(as_arrow(rows, width))
+                check_size(len(batches) * len(rows), width)
+                rows = []
+        table = pa.concat_tables([*batches, as_arrow(rows, width)])
+        # Some programs leave out every blank at the end of a line. If this one wrote any, or only
+        # one line is short, there is no telling which cell is missing.
+        if short and (len(short) == 1 or table[-1].to_pandas().eq("").sum() > len(short)):
+            raise self._ragged(short[0], first_short, width)
+        if short:
+            layout.notes.append(f"{counted(len(short), 'short line')} end in blanks.")
+        if footer:
+            layout.notes.append(f"Skipped {counted(len(footer), 'line')} of text below the table.")
+        return table
+
+    def _ragged(self, line: int, row: list[str], width: int) -> K2GAError:
+        advice = "Put quotes around a cell that holds" if len(row) > width else "Add the missing"
+        return K2GAError(
+            f"Line {line:,} has {counted(len(row), 'cell')}, but the table has "
+            f"{counted(width, 'column')}. {advice} {self.separator!r}, or skip that row."
+        )
+
+    def _records(self) -> Iterator[tuple[int, list[str]]]:
+        """Each row, with the line on which it starts."""
+        held: list[str] = []
+
+        def lines() -> Iterator[str]:
+            for text in io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline=""):
+                held.append(text)
+                yield text.strip(" \r\n") + "\n" if self.separator == " " else text
+
+        line = 1
+        try:
+            for row in csv.reader(lines(), delimiter=self.separator, skipinitialspace=True):
+                if len(held) > 1:  # a stray quote would swallow rows, so these must be well formed
+                    list(
+                        csv.reader(
+                            held, delimiter=self.separator, skipinitialspace=True, strict=True
+                        )
+                    )
+                yield line, row
+                line += len(held)
+                held.clear()
+        except csv.Error as error:
+            raise K2GAError(
+                f"Line {line:,} opens a quote that is never properly closed, or has a cell of more "
+                f"than {csv.field_size_limit():,} characters. Mend that line."
+            ) from error
+
+    def _sniff(self) -> str:
+        if declared := re.match(rb'(?i)"?sep=([ -~\t])"?\s', self.content):
+            return declared[1].decode()
+        lines = self.content[: _LONGEST_LINE // 16].splitlines()[:60]
+        while len(lines) > 5 and sum(map(len, lines)) > _SNIFFED_BYTES:
+            lines.pop()
+        sample = b"\n".join(filter(bytes.strip, lines)).decode(errors="ignore")
+        # Spaces separate cells only where nothing else could.
+        marks = [mark for mark in ",;\t|" if sample.count(mark) >= len(lines) / 4] or [" "]
+        found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None
+        return found.delimiter if found and found.delimiter else marks[0]
+
+
+def as_arrow(rows: list[list[str]], width: int) -> pa.Table:
+    """Rows of equal length, as columns of text."""
+    columns = zip(*rows, strict=True) if rows else [()] * width
+    return pa.table({str(i): pa.array(each, pa.large_string()) for i, each in enumerate(columns)})
+
+
+def without_rows(table: pa.Table, rows: set[int]) -> pa.Table:
+    """The table less a few rows, with no copy made."""
+    ends = sorted(row for row in rows if 0 <= row < len(table))
+    spans = zip([-1, *ends], [*ends, len(table)], strict=True)
+    return pa.concat_tables([table[after + 1 : end] for after, end in spans])
+
+
+def _checked(separator: str) -> str:
+    mark = (SEPARATORS | {"\\t": "\t"}).get(separator, separator)
+    if not isinstance(mark, str) or len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
+        raise K2GAError(
+            f'separator must be one character, such as ";" or "tab"; not {separator!r}.'
+        )
+    return mark
+
+
+def _as_utf8(content: bytes, encoding: str | None) -> bytes:
+    if encoding is None:
+        found = chardet.detect(
+            content,
+            encoding_era=chardet.EncodingEra.MODERN_WEB,
+            max_bytes=len(content),
+            prefer_superset=True,
+        )
+        if not (encoding := found["encoding"]):
+            raise K2GAError(
+                f"The file is not a table: it holds {found['mime_type']}. "
+                "K2GA reads CSV, TSV, Excel and Parquet."
+            )
+    try:
+        if content.isascii() and codecs.lookup(encoding).name in ("ascii", "utf-8", "cp1252"):
+            return content
+        return content.decode(encoding).removeprefix("\ufeff").encode()
+    except (LookupError, UnicodeError) as error:
+        raise K2GAError(f"The file cannot be read as {encoding}: {error}. Set encoding.") from error

@@ -1,0 +1,187 @@
+"""Turn a table into the codes that the search counts."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from k2ga_core.data import report
+from k2ga_core.data.cells import Cells, column_arrays
+from k2ga_core.data.choices import Choices
+from k2ga_core.data.filters import matching_rows
+from k2ga_core.data.layout import check_size, distinct_names
+from k2ga_core.data.numbers import decimal_mark
+from k2ga_core.data.outcome import Outcome, settle
+from k2ga_core.data.patterns import SkippedBlock, skipped_blocks
+from k2ga_core.data.reading import as_frame, how_read
+from k2ga_core.data.schema import GAP, Schema
+from k2ga_core.data.spelling import counted, fold
+from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.settings import Settings
+
+_WORTH_THREADS = 50_000  # rows
+_NO_CHOICES = Choices()
+
+
+class Prepared:
+    """A table as codes by [column, row], with GAP where a value is unknown.
+
+    `rows` gives the position in `table` of each row that was kept.
+    """
+
+    def __init__(
+        self,
+        table: pd.DataFrame,
+        codes: np.ndarray,
+        schema: Schema,
+        rows: np.ndarray,
+        explain: Callable[[], list[Outcome]],
+    ) -> None:
+        self.table, self.codes, self.schema, self.rows = table, codes, schema, rows
+        self._explain = explain
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """What became of each of the table's columns."""
+        return self._explain()
+
+    @cached_property
+    def skipped(self) -> list[SkippedBlock]:
+        """The blocks of blanks that one answer explains."""
+        return skipped_blocks(self.codes, self.schema)
+
+    @cached_property
+    def report(self) -> pd.DataFrame:
+        """One row for each of the table's columns: what was done to it, and why."""
+        return report.column_report(
+            self.table, self.outcomes, self.codes, self.schema, self.skipped
+        )
+
+    @cached_property
+    def summary(self) -> str:
+        """What was done, in one line."""
+        return report.summary(self.table, self.outcomes, len(self.rows))
+
+
+def prepare(
+    table: pd.DataFrame | str | os.PathLike[str], settings: Settings, rows: np.ndarray | None = None
+) -> Prepared:
+    """Find each column's states, and code the rows. With `rows`, only those positions take part."""
+    table = as_frame(table)
+    check_size(*table.shape)
+    if not len(table):
+        raise K2GAError("The table has no rows.")
+    names, arrays = distinct_names(table.columns.tolist()), list(column_arrays(table))
+    if rows is None and not (settings.columns or settings.filters) and len(names) > 1:
+        if plain := _plain_categories(arrays):
+            explain = cache(partial(_settle_all, table, names, arrays, None, {}, settings))
+            schema = Schema(
+                names, plain[1], lambda: [each.column for each in explain() if each.column]
+            )
+            return Prepared(table, plain[0], schema, np.arange(len(table)), explain)
+
+    choices = _choices(settings.columns, names)
+    rows = _filtered(settings.filters, names, arrays, choices, rows)
+    outcomes = _settle_all(table, names, arrays, rows, choices, settings)
+    while gappy := [each for each in outcomes if each.drops_rows and each.codes is not None]:
+        complete = np.flatnonzero(np.logical_and.reduce([each.codes != GAP for each in gappy]))
+        if not len(complete):
+            raise K2GAError('Every row has a gap, so dropping leaves none. Set gaps to "estimate".')
+        rows = complete if rows is None else rows[complete]
+        outcomes = _settle_all(table, names, arrays, rows, choices, settings)
+    columns = [each.column for each in outcomes if each.column]
+    if len(columns) < 2:
+        reasons = [f' "{each.source}": {each.notes[0]}' for each in outcomes if not each.column]
+        raise K2GAError(
+            f"The table has {counted(len(columns), 'usable column')}, and a network needs two."
+            + ("".join(reasons[:3]) or " If it should have more, check the separator.")
+        )
+    codes = np.array([each.codes for each in outcomes if each.column])
+    for each in outcomes:
+        each.codes = None
+    kept = np.arange(len(table)) if rows is None else rows
+    return Prepared(table, codes, Schema.of(columns), kept, outcomes.copy)
+
+
+def _plain_categories(arrays: list[Any]) -> tuple[np.ndarray, list[int]] | None:
+    """The codes and arities of a table whose own codes will do: all categorical, all in use."""
+    parts, arity = [], []
+    for array in arrays:
+        if not isinstance(array, pd.Categorical) or array.codes.itemsize > 1:
+            return None
+        # Searching bytes stops at the first hit, where counting would read every row.
+        codes, states = array.codes.tobytes(), len(array.categories)
+        if GAP in codes or not all(map(codes.__contains__, range(states))):
+            return None
+        parts.append(codes)
+        arity.append(states)
+    return np.frombuffer(bytearray().join(parts), np.uint8).reshape(len(parts), -1), arity
+
+
+def _settle_all(
+    table: pd.DataFrame,
+    names: list[str],
+    arrays: list[Any],
+    rows: np.ndarray | None,
+    choices: dict[str, Choices],
+    settings: Settings,
+) -> list[Outcome]:
+    @cache
+    def table_decimal() -> str:
+        """The decimal mark for a column that reads both ways, going by the rest of the table."""
+        heads = (Cells.of(array[:1000]) for array in arrays)
+        marks = {decimal_mark(head.texts) for head in heads if head.typed_numbers is None}
+        if len(proven := marks & {".", ","}) == 1:
+            return str(proven.pop())
+        return "?" if how_read(table).get("separator") == ";" else "."
+
+    def one(name: str, array: Any) -> Outcome:
+        return settle(name, array, rows, choices.get(name, _NO_CHOICES), settings, table_decimal)
+
+    if len(table) < _WORTH_THREADS:
+        return list(map(one, names, arrays))
+    with ThreadPoolExecutor(min(settings.threads or os.cpu_count() or 1, 4)) as pool:
+        return list(pool.map(one, names, arrays))
+
+
+def _find(name: str, names: Mapping[str, str]) -> str:
+    if name in names:
+        return names[name]
+    if len(near := {names[each] for each in names if fold(each) == fold(name)}) == 1:
+        return near.pop()
+    raise unknown("column", name, names)
+
+
+def _choices(given: Mapping[str, Any], names: list[str]) -> dict[str, Choices]:
+    known = {name: name for name in names}
+    choices = {_find(name, known): Choices.of(name, each) for name, each in given.items()}
+    shown = Counter(choices.get(name, _NO_CHOICES).name or name for name in names)
+    if twice := [name for name, count in shown.items() if count > 1]:
+        raise K2GAError(f'Two columns would be named "{twice[0]}". Give one another name.')
+    return choices
+
+
+def _filtered(
+    filters: Mapping[str, Any],
+    names: list[str],
+    arrays: list[Any],
+    choices: dict[str, Choices],
+    rows: np.ndarray | None,
+) -> np.ndarray | None:
+    known = {each.name: name for name, each in choices.items() if each.name}
+    known |= {name: name for name in names}
+    for name, wanted in filters.items():
+        keep = matching_rows(name, arrays[names.index(_find(name, known))], wanted)
+        rows = np.flatnonzero(keep) if rows is None else rows[keep[rows]]
+        if not len(rows):
+            raise K2GAError(
+                f'No row is left after the filter on "{name}". Keep more of its values.'
+            )
+    return rows

@@ -1,0 +1,140 @@
+"""Read a table from a file of any supported kind. Every cell comes back as text."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from k2ga_core.data.layout import (
+    HEAD_ROWS,
+    Layout,
+    check_size,
+    distinct_names,
+    find_layout,
+    renamings,
+    rows_to_skip,
+)
+from k2ga_core.data.unpack import Source, load
+from k2ga_core.errors import K2GAError
+
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+_PREVIEW_ROWS = 12
+
+
+def read_table(
+    source: Source,
+    *,
+    name: str | None = None,
+    separator: str | None = None,
+    header: bool | int | None = None,
+    skip_rows: int | Iterable[int] | None = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> pd.DataFrame:
+    """Read CSV, TSV, Excel or Parquet, packed or not. The content decides, not the suffix.
+
+    Whatever is left as None is found out. `header` is True, False or the header's row number.
+    `skip_rows` is a count of rows at the top, or a list of row numbers. Rows count from 0.
+    `name` is what messages call a source that is not a path.
+    """
+    from k2ga_core.data import parquet
+
+    if isinstance(skip_rows, Iterable) and not isinstance(skip_rows, str):
+        skip_rows = list(skip_rows)
+    content = load(source)
+    if not content or content.isspace():
+        raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
+    if content.startswith(parquet.MAGIC) and b"\0" in content:
+        body, how = parquet.read_parquet(content), {}
+        layout = Layout(0, 0, set(), [each.strip() for each in body.column_names])
+    else:
+        grid = _open(content, separator, sheet, encoding)
+        del content
+        top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
+        layout = find_layout(grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows)
+        body, how = _without_empty_rows(grid.body(layout)), grid.how
+        if skip_rows is None and _ends_in_total(body):
+            body = body[:-1]
+            layout.notes.append("Skipped the row of totals.")
+    if not len(body):
+        raise K2GAError("The file has a header, but no rows below it.")
+    kept = [i for i, given in enumerate(layout.names) if given or not _blank(body[i]).all()]
+    check_size(len(body), len(kept))
+    given = [layout.names[i] for i in kept]
+    names = distinct_names(given)
+    text = pd.StringDtype("pyarrow", na_value=np.nan)
+    table = pd.DataFrame(
+        {name: pd.array(body[i], text) for name, i in zip(names, kept, strict=True)}, copy=False
+    )
+    table.attrs["k2ga"] = how | {
+        "header": layout.header,
+        "start": layout.start,
+        "skipped": sorted(layout.skipped),
+        "notes": [*how.get("notes", []), *layout.notes],
+        "renamed": {} if layout.header is None else renamings(given, names),
+    }
+    return table
+
+
+def first_rows(source: Source, **options: Any) -> list[list[str]]:
+    """A file's first rows as they stand, titles and all. A Parquet file has none to choose among."""
+    content = load(source)
+    if not content or (content.startswith(b"PAR1") and b"\0" in content):
+        return []
+    return _open(content, *map(options.get, ("separator", "sheet", "encoding"))).head(_PREVIEW_ROWS)
+
+
+def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
+    """The table itself, or the one in that file."""
+    return table if isinstance(table, pd.DataFrame) else read_table(table)
+
+
+def how_read(table: pd.DataFrame) -> dict[str, Any]:
+    """What `read_table` found: separator, sheet, sheets, header, start, skipped, notes, renamed."""
+    return table.attrs.get("k2ga", {})
+
+
+def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:
+    # Imported here, so that learning from a DataFrame loads no reader.
+    from k2ga_core.data import delimited, workbook
+
+    if content.startswith(workbook.MAGIC):
+        return workbook.Sheet(content, sheet)
+    return delimited.Delimited(content, separator, encoding)
+
+
+def _blank(column: pa.ChunkedArray) -> np.ndarray:
+    return pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+
+
+def _without_empty_rows(body: pa.Table) -> pa.Table:
+    from k2ga_core.data.delimited import without_rows
+
+    empty = np.flatnonzero(_blank(body[0]))
+    for column in body.columns[1:]:
+        if len(empty):
+            empty = empty[_blank(column.take(empty))]
+    if len(empty) < 100:
+        return without_rows(body, set(empty.tolist()))
+    return body.filter(~np.isin(np.arange(len(body)), empty))
+
+
+def _ends_in_total(body: pa.Table) -> bool:
+    """Whether the last row is labelled "Total", no other row is, and it holds only numbers."""
+    cells = [
+        (i, column[-1].as_py().strip()) for i, column in enumerate(body.columns) if len(body) > 2
+    ]
+    filled = [(i, cell) for i, cell in cells if cell]
+    return bool(
+        filled
+        and _TOTAL.fullmatch(filled[0][1])
+        and not any(cell[0].isalpha() for _, cell in filled[1:])
+        and pc.sum(pc.match_substring(body[filled[0][0]], filled[0][1])).as_py() == 1
+    )

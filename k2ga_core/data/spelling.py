@@ -1,0 +1,92 @@
+"""When two spellings mean one state, and the order in which states are shown."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+_PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b\ufeff\u00ad\0")
+_SHORT_WORDS = {"no", "ok", "ja", "si", "na"}
+_BELOW = re.compile(
+    r"^(under|below|(less|fewer|younger) than|up to|<=?|≤) ?| or (less|fewer|under)$"
+)
+_ABOVE = re.compile(r"^(over|above|(more|greater|older) than|>=?|≥) ?|\+$| (or|and) (more|over)$")
+_NUMBER = re.compile(r"((?:^-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b)?)")
+_MONTHS = "january february march april may june july august september october november december"
+_DAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_SCALES = [
+    *([word[:end] for word in words.split()] for words in (_MONTHS, _DAYS) for end in (None, 3)),
+    ["none", "zero", "very low", "low", "normal", "medium", "moderate", "high", "very high"],
+    ["none", "mild", "moderate", "severe"],
+    ["small", "medium", "large"],
+    ["never", "rarely", "sometimes", "often", "usually", "always"],
+    ["very poor", "poor", "fair", "average", "good", "very good", "excellent"],
+    ["strongly disagree", "disagree", "neutral", "agree", "strongly agree"],
+]
+
+
+def tidy(text: str) -> str:
+    """The text without stray spaces."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def fold(text: str) -> str:
+    """What is left of a spelling once case, spaces and typography are set aside."""
+    plain = tidy(unicodedata.normalize("NFKC", text).translate(_PUNCTUATION)).casefold()
+    # A spreadsheet guards text with a leading apostrophe.
+    return plain.removeprefix("'").removesuffix(".") or plain
+
+
+def group_spellings(counts: Mapping[str, int]) -> dict[str, list[str]]:
+    """The spellings of each state, under the commonest one."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for text in counts:
+        groups[fold(text)].append(text)
+    states: dict[str, list[str]] = {}
+    for key, texts in groups.items():
+        tally: Counter[str] = Counter()
+        for text in texts:
+            tally[tidy(text)] += counts[text]
+        ranked = sorted(tally, key=lambda text: (-tally[text], text))
+        # In short codes (a and A, Aa and AA) case carries meaning, unless one form is a rare slip.
+        is_code = len(key) <= 2 and key.isalpha() and key not in _SHORT_WORDS
+        labels = [text for text in ranked if is_code and tally[text] >= 0.1 * tally[ranked[0]]]
+        for text in texts:
+            states.setdefault(tidy(text) if tidy(text) in labels else ranked[0], []).append(text)
+    return states
+
+
+def in_order(labels: Iterable[str]) -> list[str]:
+    """Labels by their place on a familiar scale, or else by their numbers and the alphabet."""
+    folded = {label: fold(label) for label in labels}
+    for scale in _SCALES:
+        if set(folded.values()) <= set(scale):
+            return sorted(folded, key=lambda label: scale.index(folded[label]))
+    return sorted(folded, key=lambda label: (_natural_key(folded[label]), folded[label], label))
+
+
+def _natural_key(text: str) -> list[str | float]:
+    side = -1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0
+    bare = re.sub(r"[$€£¥₹]|^[(\[]", "", _ABOVE.sub("", _BELOW.sub("", text)))
+    parts = _NUMBER.split(bare)
+    if len(parts) == 1:
+        return [text]
+    key: list[str | float] = [_value(part) if i % 2 else part for i, part in enumerate(parts)]
+    key.insert(2, side)
+    return key
+
+
+def _value(number: str) -> float:
+    return float(number.rstrip("km").replace(",", "")) * {"k": 1e3, "m": 1e6}.get(number[-1], 1)
+
+
+def quoted(texts: Iterable[str], most: int = 4) -> str:
+    """A few texts for a message, each in quotes."""
+    listed = list(texts)
+    more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
+    return ", ".join(f'"{text[:60]}{"…" * (len(text) > 60)}"' for text in listed[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 row" or "1,204 rows"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
