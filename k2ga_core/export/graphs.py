@@ -10,7 +10,7 @@ import pandas as pd
 
 from k2ga_core.export.layout import dot_source, positions
 from k2ga_core.export.markup import xml_safe
-from k2ga_core.export.naming import unique_names
+from k2ga_core.export.naming import note, unique_names
 from k2ga_core.export.spreadsheet import safe_csv
 
 
@@ -54,7 +54,7 @@ def model_string(graph: nx.DiGraph) -> bytes:
         for child in graph
     )
     lines = ["".join(f"[{family}]" for family in families)]
-    lines += [f"# {new} stands for {old!r}" for old, new in names.items() if new != old]
+    lines += [f"# {note(old, None, new)}" for old, new in names.items() if new != old]
     return "".join(f"{line}\n" for line in lines).encode()
 
 

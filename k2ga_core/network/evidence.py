@@ -48,4 +48,4 @@ def _state_number(schema: Schema, number: int, value: object) -> int:
         return schema.states[name].index(str(value))
     if not pd.api.types.is_scalar(value):
         return GAP
-    return int(schema.encode(pd.DataFrame({name: [value]})).codes[number, 0])
+    return int(schema.encode(pd.DataFrame({schema.columns[name].source: [value]})).codes[number, 0])

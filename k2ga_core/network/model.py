@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core import limits
-from k2ga_core.data import GAP, Schema
+from k2ga_core.data import GAP, Encoded, Schema
+from k2ga_core.data.reading import as_frame
 from k2ga_core.errors import K2GAError
 from k2ga_core.network import drivers, intervention, rowwise, sampling
 from k2ga_core.network.evidence import column_number, known_states
@@ -301,17 +302,13 @@ class Network:
             graph.add_nodes_from(self.graph)
         return graph
 
-    def _encoded(self, rows: Rows) -> tuple[np.ndarray, dict[str, int]]:
-        codes, unseen = self.schema.encode(rows)
-        if codes.size and not unseen and codes.min() == GAP and not self._names_any(rows):
+    def _encoded(self, rows: Rows) -> Encoded:
+        if not self.schema.locate(rows := as_frame(rows)):
             raise K2GAError(
                 f'The rows have none of the network\'s columns, such as "{self.schema.names[0]}". '
                 "Check their header and separator."
             )
-        return codes, unseen
-
-    def _names_any(self, rows: Rows) -> bool:
-        return isinstance(rows, pd.DataFrame) and any(str(name) in self._numbers for name in rows)
+        return self.schema.encode(rows)
 
     def _family(self, column: str) -> Family:
         return self.model[column_number(self.schema, column)]
