@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import shutil
@@ -67,7 +68,7 @@ class Tab:
     """One browser tab on the dashboard. `page` is Playwright's own."""
 
     def __init__(self, page: Page, url: str) -> None:
-        self.page = page
+        self.page, self._clicked = page, 0.0
         page.set_default_timeout(PATIENCE)
         page.goto(url)
         self.settle()
@@ -126,14 +127,19 @@ class Tab:
 
     def upload(self, file: Path | str, content: bytes | None = None) -> None:
         """In the Learn view, upload a path, or these bytes under a file name."""
-        field = self.page.locator("[class*=st-key-upload-]")
-        if self.button("Open").count() and not field.first.is_visible():
-            self.click("Open")
-        used = re.findall(r"st-key-(upload-\d+)", field.first.get_attribute("class") or "")[0]
+        if self.keyed("open").count():
+            self.keyed("open").locator("button:visible").click()
+        self.send("upload", file, content)
+        self.page.keyboard.press("Escape")
+        self.settle()
+
+    def send(self, key: str, file: Path | str, content: bytes | None = None) -> None:
+        """Give a file to the `options.uploader` with this key."""
+        field = self.page.locator(f"[class*=st-key-{key}-]")
+        used = re.findall(rf"st-key-({key}-\d+)", field.get_attribute("class") or "")[0]
         payload: Any = {"name": str(file), "mimeType": "text/plain", "buffer": content}
         field.locator("input").set_input_files(file if content is None else payload)
         expect(self.keyed(used)).to_have_count(0)
-        self.page.keyboard.press("Escape")
         self.settle()
 
     def run_number(self) -> int:
@@ -148,8 +154,60 @@ class Tab:
     def learn(self) -> None:
         """In the Learn view, click Learn and wait for the run to end."""
         number = self.run_number()
-        self.keyed("learn").locator("button:visible").click()
+        self.start()
         self.wait_for_run(number + 1)
+
+    def start(self) -> None:
+        """Click Learn, late enough not to be taken for the end of a double click."""
+        time.sleep(max(0.0, self._clicked + 0.8 - time.monotonic()))
+        self.keyed("learn").locator("button:visible").click()
+        self._clicked = time.monotonic()
+
+    def drawn(self, key: str = "network") -> dict[str, Any]:
+        """The nodes and edges that are on the network's canvas."""
+        self.page.wait_for_function("key => window.k2gaNetworks?.[key]?.root.isConnected", arg=key)
+        return self.page.evaluate(
+            "key => ({nodes: k2gaNetworks[key].nodes.get(), edges: k2gaNetworks[key].edges.get()})",
+            key,
+        )
+
+    def edges(self, key: str = "network") -> set[tuple[str, str]]:
+        return {(edge["from"], edge["to"]) for edge in self.drawn(key)["edges"]}
+
+    def point_of(self, *ends: str) -> tuple[float, float]:
+        """Where on the screen a click hits this node, or the edge between these two."""
+        self.keyed("network").scroll_into_view_if_needed()
+        return self.page.evaluate(
+            """ends => {
+                const {network, canvas} = k2gaNetworks.network;
+                const box = canvas.getBoundingClientRect();
+                const hit = ({x, y}) => [box.left + x, box.top + y], id = JSON.stringify(ends);
+                if (ends.length == 1) return hit(network.canvasToDOM(network.getPosition(ends[0])));
+                const line = network.body.edges[id].edgeType;
+                const points = [.5, .4, .6, .3, .7, .2, .8]
+                    .map(share => network.canvasToDOM(line.getPoint(share)));
+                return hit(points.find(point =>
+                    network.getNodeAt(point) === undefined && network.getEdgeAt(point) === id));
+            }""",
+            list(ends),
+        )
+
+    def click_network(self, *ends: str) -> None:
+        self.page.mouse.click(*self.point_of(*ends))
+
+    def heatmap(self) -> dict[tuple[str, str], str]:
+        """What hovering says of each cell of the heatmap, by row and column."""
+        chart = self.keyed("heatmap").locator(".js-plotly-plot")
+        rows = chart.evaluate("chart => chart.data[0].text")
+        cells = (re.sub("</?b>", "", cell).split("<br>") for row in rows for cell in row)
+        return {(row, column): value for row, column, value in cells}
+
+    def click_cell(self, row: str, column: str) -> None:
+        cells = list(self.heatmap())
+        side, plot = math.isqrt(len(cells)), self.keyed("heatmap").locator(".nsewdrag")
+        down, across = ((at + 0.5) / side for at in divmod(cells.index((row, column)), side))
+        box: Any = plot.bounding_box()
+        plot.click(position={"x": across * box["width"], "y": down * box["height"]})
 
     def download(self, label: str) -> bytes:
         """Click a download button, and return the file."""

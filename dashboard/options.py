@@ -1,7 +1,7 @@
 """Widgets made from `settings.OPTIONS`, so that each option has one label, range and help."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
@@ -50,6 +50,20 @@ def widget(name: str, key: str, **more: Any) -> Any:
         placeholder="not set",
         **common,
     )
+
+
+def uploader(
+    workspace: Workspace, label: str, key: str, take: Callable[[Workspace, str, bytes], object]
+) -> None:
+    """Hand each upload's name and bytes to `take`. The widget then empties, and frees its copy."""
+    count = st.session_state.get(f"{key}-count", 0)
+
+    def arrived() -> None:
+        if file := st.session_state.get(f"{key}-{count}"):
+            st.session_state[f"{key}-count"] = count + 1
+            attempt(workspace, take, workspace, file.name, file.getvalue())
+
+    st.file_uploader(label, key=f"{key}-{count}", on_change=arrived)
 
 
 def _bound(workspace: Workspace, name: str) -> None:

@@ -32,11 +32,12 @@ def watch(
 
 def live(workspace: Workspace, name: str, draw: Callable[[], object], every: float = 0.5) -> None:
     """Like `watch`, for a view that places the bar itself."""
-    was_running = workspace.jobs.running(name)
+    was_running, settings = workspace.jobs.running(name), workspace.settings
 
     @st.fragment(run_every=every if was_running else None)
     def frame() -> None:
-        if workspace.jobs.running(name) != was_running or workspace.refusal:
+        changed = workspace.settings is not settings or workspace.refusal
+        if changed or workspace.jobs.running(name) != was_running:
             st.rerun()
         with messages.refusals():
             draw()

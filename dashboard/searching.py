@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+import time
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from dashboard import warmup
@@ -10,10 +13,23 @@ from k2ga_core.search.constraint_list import ConstraintList
 from k2ga_core.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
-    from dashboard.workspace import Workspace
-    from k2ga_core.data import Prepared
+    import networkx as nx
     from k2ga_core.learn import Learner
     from k2ga_core.result import Result
+
+    from dashboard.workspace import Workspace
+    from k2ga_core.data import Prepared
+
+
+@dataclass(eq=False)
+class Change:
+    """A change of constraints, the network before it, and the run that came of it."""
+
+    label: str
+    graph: nx.DiGraph
+    score: float
+    fingerprint: str | None  # None for a change within a run, whose scores all mean the same
+    after: Result | None = None
 
 
 class Search:
@@ -22,23 +38,32 @@ class Search:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.learner: Learner | None = None
-        self.before: Result | None = None  # the run that the latest one was steered from
+        self.change: Change | None = None
+        self.started = -math.inf
 
     def start(self) -> None:
         """Learn from scratch, so that the run repeats exactly."""
-        self.learner = self.before = None
+        self.learner = self.change = None
+        self.started = time.monotonic()
         self._run()
 
-    def steer(self) -> None:
-        """Bring the network in line with the workspace's constraints."""
+    def stop(self) -> None:
+        if job := self.workspace.jobs.get("learn"):
+            job.stop()
+
+    def steer(self, before: ConstraintList) -> None:
+        """Bring the network in line with the workspace's constraints, which were `before`."""
         workspace, learner = self.workspace, self.learner
+        label = _described(before, workspace.constraints)
         if workspace.jobs.running("learn"):
             if learner:
+                if (now := learner.snapshot) and now.stage == "search":
+                    self.change = Change(label, now.graph, now.best, None)
                 learner.constrain(workspace.settings)
-        elif workspace.result:
+        elif result := workspace.result:
             if learner and not same_options(learner.settings, workspace.settings):
                 self.learner = None
-            self.before = workspace.result
+            self.change = Change(label, result.graph, result.score, result.fingerprint)
             self._run()
 
     def _run(self) -> None:
@@ -48,7 +73,7 @@ class Search:
 
     def _work(self, job: Job, prepared: Prepared, settings: Settings) -> Result | None:
         while not warmup.wait(0.1):
-            if job.report(0, "Waiting for the kernels to compile…"):
+            if job.stopping:
                 return None
         from k2ga_core.learn import Learner
 
@@ -60,7 +85,7 @@ class Search:
                 learner.constrain(self.workspace.settings)
             self.learner, job.on_stop = learner, learner.stop
         try:
-            return learner.run(lambda snapshot: job.report(snapshot.progress, "", snapshot))
+            return learner.run(lambda _: job.stopping)
         except BaseException:
             self.learner = None
             raise
@@ -70,8 +95,16 @@ class Search:
             self.workspace.keep(result)
             # A click can land between the search's last generation and this moment.
             if ConstraintList.of(result.settings) != self.workspace.constraints:
-                self.before = result
                 self._run()
+            elif self.change and self.change.after is None:
+                self.change.after = result
+
+
+def _described(before: ConstraintList, after: ConstraintList) -> str:
+    added, removed = after.remove(*before).items, before.remove(*after).items
+    if len(added) == 1:
+        return str(added[0])
+    return f"Removed: {removed[0]}" if len(removed) == 1 and not added else "New constraints"
 
 
 def same_options(first: Settings, second: Settings) -> bool:

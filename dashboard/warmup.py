@@ -4,6 +4,7 @@ import threading
 from importlib import import_module
 
 _LIBRARIES = ("pandas", "networkx", "k2ga_core.data", "plotly.graph_objects")
+NOTE = "The search is being compiled in the background: up to half a minute, the first time only."
 _once = threading.Lock()
 _imported = threading.Event()
 _finished = threading.Event()
@@ -33,7 +34,19 @@ def _work() -> None:
         for library in _LIBRARIES:
             import_module(library)
         _imported.set()
+        threading.Thread(target=_first_drawing, name="warm-up drawing", daemon=True).start()
         import_module("k2ga_core.learn").warm_up()
     finally:
         _imported.set()
         _finished.set()
+
+
+def _first_drawing() -> None:
+    """Graphviz and Plotly each take most of a second over their first picture."""
+    import networkx as nx
+    import plotly.graph_objects as go
+
+    from k2ga_core.export import layout
+
+    go.Figure([go.Scatter(), go.Heatmap()]).to_json()
+    layout.positions(nx.DiGraph([("a", "b")]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from dashboard import warmup
@@ -15,10 +15,10 @@ from k2ga_core.settings import OPTIONS, PRESETS, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
+    from k2ga_core.result import Result
 
     from k2ga_core.data import Prepared
     from k2ga_core.project import Project
-    from k2ga_core.result import Result
 
 T = TypeVar("T")
 _DATA_OPTIONS = [name for name, option in OPTIONS.items() if option.group == "data"]
@@ -140,11 +140,11 @@ class Workspace:
         key = repr([getattr(settings, name) for name in _DATA_OPTIONS])
         return self.remember("prepared", key, lambda: prepare(table, settings))
 
-    def remember(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember(self, name: str, key: object, compute: Callable[[], T]) -> T:
         """`compute()`, kept under `name` until `key` or the table changes."""
         remembered = self._remembered
         kept = remembered.get(name)
-        if kept is None or kept[0] != key:
+        if kept is None or not (kept[0] is key or kept[0] == key):
             kept = remembered[name] = (key, compute())
         return kept[1]
 
@@ -159,7 +159,7 @@ class Workspace:
         """
         with self.jobs.lock:
             if not self.jobs.running("learn"):
-                self.settings = self._checked(self.settings.but(**changes))
+                self.settings = self.checked(self.settings.but(**changes))
                 self.search.start()
 
     @property
@@ -191,6 +191,12 @@ class Workspace:
             if old is not self.result:
                 old.frames.clear()
 
+    def return_to(self, result: Result) -> None:
+        """Show an earlier run, and take up its settings again."""
+        if ConstraintList.of(result.settings) != self.constraints:
+            self.undo_stack.append(self.constraints)
+        self.result, self.settings, self.search.learner = result, result.settings, None
+
     def number(self, result: Result) -> int:
         """A run's number on the page, counted from 1."""
         return next(i for i, run in enumerate(self.runs, 1) if run is result)
@@ -212,10 +218,12 @@ class Workspace:
 
     def _constrain(self, constraints: ConstraintList) -> None:
         with self.jobs.lock:
-            self.settings = self._checked(self.settings.but(**constraints.keywords()))
-            self.search.steer()
+            before = self.constraints
+            self.settings = self.checked(self.settings.but(**constraints.keywords()))
+            self.search.steer(before)
 
-    def _checked(self, settings: Settings) -> Settings:
+    def checked(self, settings: Settings) -> Settings:
+        """These settings, if their constraints agree with the table and with each other."""
         from k2ga_core.search.constraints import make_rules
 
         schema = self.prepared.schema

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from dashboard import messages, navigation
+from dashboard import messages, navigation, options
 from dashboard.text import plain
 from dashboard.workspace import Source, Workspace
 from sample_data import SAMPLES
@@ -12,13 +12,12 @@ from sample_data import SAMPLES
 
 def welcome(workspace: Workspace) -> None:
     """The first screen."""
-    st.space("small")
     st.title("Find out what depends on what", anchor=False)
     st.markdown(
         "K2GA learns a Bayesian network from a table, with one row for each case. "
         "Blanks, ids and decimals need no cleaning, and nothing leaves this machine."
     )
-    uploader(workspace)
+    _uploader(workspace)
     st.caption("Or try a sample")
     for column, (title, sample) in zip(st.columns(len(SAMPLES)), SAMPLES.items(), strict=True):
         with column.container(border=True, height="stretch"):
@@ -28,42 +27,33 @@ def welcome(workspace: Workspace) -> None:
 
 def another(workspace: Workspace) -> None:
     """The same choice, once there is a table."""
-    uploader(workspace)
+    _uploader(workspace)
     with st.container(horizontal=True):
         for title in SAMPLES:
             _sample_button(workspace, title)
     st.caption("Another table replaces this one and its runs. Save the project first to keep them.")
 
 
-def uploader(workspace: Workspace) -> None:
-    """Take a table or a project. The widget is then emptied, which frees its copy of the file."""
-    key = f"upload-{st.session_state.get('uploads', 0)}"
-
-    def take() -> None:
-        if file := st.session_state.get(key):
-            st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
-            if file.name.lower().endswith(".k2ga"):
-                workspace.open_project(file.getvalue())
-            else:
-                workspace.open(Source(file.name, file.getvalue()))
-
-    st.file_uploader(
-        "A table (CSV, TSV, Excel or Parquet) or a saved .k2ga project",
-        key=key,
-        on_change=messages.attempt,
-        args=(workspace, take),
-    )
-
-
 def unread(workspace: Workspace) -> None:
     """Why the last file could not be read, and the way to the reading options."""
     if failed := workspace.unread:
-        messages.error(f"{failed.source.name}: {failed.reason}")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            navigation.link("data", "Set the separator, header row or sheet")
-            st.button(
-                "Dismiss", type="tertiary", on_click=setattr, args=(workspace, "unread", None)
-            )
+        with st.container(gap="xsmall"):
+            messages.error(f"{failed.source.name}: {failed.reason}")
+            with st.container(horizontal=True, vertical_alignment="center"):
+                navigation.link("data", "Set the separator, header row or sheet")
+                st.button("Dismiss", on_click=setattr, args=(workspace, "unread", None))
+
+
+def _uploader(workspace: Workspace) -> None:
+    label = "A table (CSV, TSV, Excel or Parquet) or a saved .k2ga project"
+    options.uploader(workspace, label, "upload", _take)
+
+
+def _take(workspace: Workspace, name: str, content: bytes) -> None:
+    if name.lower().endswith(".k2ga"):
+        workspace.open_project(content)
+    else:
+        workspace.open(Source(name, content))
 
 
 def _sample_button(workspace: Workspace, title: str) -> None:

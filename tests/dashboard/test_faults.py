@@ -1,0 +1,40 @@
+import time
+
+import psutil
+from playwright.sync_api import expect
+
+from tests.dashboard.tables import chain, connections, csv, start_endless
+
+
+def test_a_double_click_on_learn_starts_one_run(tab):
+    tab.upload("chain.csv", csv(chain()))
+    tab.button("Learn").dblclick(delay=40)
+    tab.wait_for_run(1)
+    tab.page.wait_for_timeout(1000)
+    assert tab.run_number() == 1
+
+
+def test_an_upload_in_mid_run_does_not_mix_two_tables(tab):
+    start_endless(tab)
+    tab.upload("other.csv", csv(chain("xyz")))
+    expect(tab.button("Stop")).to_be_disabled()
+    assert {node["id"] for node in tab.drawn()["nodes"]} == set("xyz")
+    assert not tab.edges() and tab.run_number() == 0
+
+
+def test_the_job_of_a_closed_tab_ends(tab, server):
+    start_endless(tab)
+    tab.page.close()
+    process, deadline = psutil.Process(server.pid), time.monotonic() + 60
+    while process.cpu_percent(interval=1) > 3:
+        assert time.monotonic() < deadline
+
+
+def test_five_tabs_learn_at_once_and_each_gets_its_own_network(open_tab):
+    tabs = {names: open_tab() for names in ("abc", "def", "ghi", "jkl", "mno")}
+    for names, tab in tabs.items():
+        start_endless(tab, chain(names))
+    for names, tab in tabs.items():
+        tab.button("Stop").click()
+        tab.wait_for_run(1)
+        assert connections(tab.edges()) == {names[:2], names[1:]}
