@@ -149,7 +149,7 @@ class Delimited:
         lines = self.content[: _LONGEST_LINE // 16].splitlines()[:60]
         while len(lines) > 5 and sum(map(len, lines)) > _SNIFFED_BYTES:
             lines.pop()
-        sample = b"\n".join(filter(bytes.strip, lines)).decode(errors="ignore")
+        sample = b"\n".join(line for line in lines if line.strip()).decode(errors="ignore")
         # Spaces separate cells only where nothing else could.
         marks = [mark for mark in ",;\t|" if sample.count(mark) >= len(lines) / 4] or [" "]
         found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None

@@ -128,11 +128,8 @@ def _after_title(rows: dict[int, list[str]]) -> int:
     most_filled = 0
     for k, row in enumerate(cells[:_MOST_TITLE_ROWS]):
         filled = sum(map(bool, row))
-        lone = (
-            filled == 1
-            and len(used) > 1
-            and (len(used) > 2 or bool(row[min(used)] if len(row) > min(used) else True))
-        )
+        # In two columns, a lone name in the second is a header whose first name is missing.
+        lone = filled == 1 and (len(used) > 2 or (len(used) == 2 and not any(row[max(used) :])))
         if k == 0 and not lone and filled >= len(used) > 2:
             break
         if k and filled >= 2 and filled > len(used) / 2:
@@ -149,17 +146,23 @@ def _after_title(rows: dict[int, list[str]]) -> int:
 def _evidence(row: Sequence[str], below: Rows) -> int:
     """How many of a row's cells look like names, less how many look like data."""
     numbers = [cell for cell in row if cell.isascii() and cell.isdigit() and len(cell) < 10]
-    if len(numbers) > 2 and all(int(n) == int(numbers[0]) + i for i, n in enumerate(numbers)):
-        if len(numbers) >= len(row) / 2:  # years, or columns that a program has numbered
-            return sum(vote >= 0 for vote in _votes(row, below)) or (len(row) > 3) - 0
-    return sum(_votes(row, below))
+    votes = _votes(row, below)
+    count_up = all(int(number) == int(numbers[0]) + i for i, number in enumerate(numbers))
+    # Years, or columns that a program has numbered. A row of ratings can run 1, 2, 3 by chance.
+    if count_up and len(numbers) >= max(3, len(row) / 2):
+        unseen = any(cell not in _column(below, j) for j, cell in enumerate(row))
+        return len(row) if unseen or len(numbers) > 5 or numbers[0] == "0" else sum(votes)
+    return sum(votes)
+
+
+def _column(rows: Rows, j: int) -> list[str]:
+    return [row[j] for row in rows if j < len(row) and row[j] and row[j] not in GAP_MARKERS]
 
 
 def _votes(row: Sequence[str], below: Rows) -> list[int]:
     votes = []
     for j, cell in enumerate(row):
-        column = [other[j] for other in below if j < len(other) and other[j]]
-        column = [each for each in column if each not in GAP_MARKERS]
+        column = _column(below, j)
         values = set(column)
         if not cell or cell in GAP_MARKERS or not column:
             votes.append(0)

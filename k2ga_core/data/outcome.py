@@ -20,7 +20,7 @@ from k2ga_core.settings import Settings
 
 @dataclass
 class Outcome:
-    """What became of one of the table's columns. One that is left out has no `column` or `codes`."""
+    """What became of one of the table's columns. One that is left out has no `column`."""
 
     source: str
     name: str

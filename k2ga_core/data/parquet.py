@@ -9,8 +9,6 @@ from k2ga_core.data.layout import check_size
 from k2ga_core.data.unpack import check_bytes
 from k2ga_core.errors import K2GAError
 
-MAGIC = b"PAR1"
-
 
 def read_parquet(content: bytes) -> pa.Table:
     try:

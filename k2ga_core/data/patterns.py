@@ -22,14 +22,14 @@ class SkippedBlock(NamedTuple):
 
 def repeats(codes: np.ndarray, schema: Schema) -> dict[str, str]:
     """A note for each column that nearly repeats an earlier one, whole or in one state."""
-    return _shared_states(codes, schema) | _near_copies(codes, schema)
+    return _shared_states(codes, schema) | _near_copies(codes, schema) if len(codes) else {}
 
 
 def skipped_blocks(codes: np.ndarray, schema: Schema) -> list[SkippedBlock]:
     """Answers after which two or more other columns are blank, the largest block first."""
     columns = list(schema.columns.values())
     sample = _sample(codes)
-    blank = _bits(sample == np.array([[column.blank] for column in columns], np.uint8))
+    blank = _bits(sample == np.array([column.blank for column in columns], np.uint8)[:, None])
     gappy = np.flatnonzero(_count(blank) >= _LEAST_ROWS)
     if len(gappy) < 2:
         return []
@@ -83,7 +83,7 @@ def _shared_states(codes: np.ndarray, schema: Schema) -> dict[str, str]:
     """States that hold on exactly the same rows, found by a random signature of those rows."""
     sample = _sample(codes, 16 * _SAMPLE)
     weights = np.random.default_rng(0).random(sample.shape[1])
-    least = max(_LEAST_ROWS, 0.02 * len(weights))
+    least = max(_LEAST_ROWS, 0.02 * sample.shape[1])
     seen: dict[float, tuple[str, str]] = {}
     notes = {}
     for row, column in zip(sample, schema.columns.values(), strict=True):

@@ -74,18 +74,31 @@ def prepare(
     table: pd.DataFrame | str | os.PathLike[str], settings: Settings, rows: np.ndarray | None = None
 ) -> Prepared:
     """Find each column's states, and code the rows. With `rows`, only those positions take part."""
+    prepared = survey(table, settings, rows)
+    if (usable := len(prepared.schema.names)) < 2:
+        left_out = [each for each in prepared.outcomes if not each.column]
+        reasons = "".join(f' "{each.source}": {each.notes[0]}' for each in left_out[:3])
+        raise K2GAError(
+            f"The table has {counted(usable, 'usable column')}, and a network needs two."
+            + (reasons or " If it should have more, check the separator.")
+        )
+    return prepared
+
+
+def survey(
+    table: pd.DataFrame | str | os.PathLike[str], settings: Settings, rows: np.ndarray | None = None
+) -> Prepared:
+    """As `prepare`, however few columns are usable."""
     table = as_frame(table)
     check_size(*table.shape)
     if not len(table):
         raise K2GAError("The table has no rows.")
     names, arrays = distinct_names(table.columns.tolist()), list(column_arrays(table))
-    if rows is None and not (settings.columns or settings.filters) and len(names) > 1:
-        if plain := _plain_categories(arrays):
-            explain = cache(partial(_settle_all, table, names, arrays, None, {}, settings))
-            schema = Schema(
-                names, plain[1], lambda: [each.column for each in explain() if each.column]
-            )
-            return Prepared(table, plain[0], schema, np.arange(len(table)), explain)
+    untouched = rows is None and not (settings.columns or settings.filters)
+    if untouched and names and (plain := _plain_categories(arrays)):
+        explain = cache(partial(_settle_all, table, names, arrays, None, {}, settings))
+        schema = Schema(names, plain[1], lambda: [each.column for each in explain() if each.column])
+        return Prepared(table, plain[0], schema, np.arange(len(table)), explain)
 
     choices = _choices(settings.columns, names)
     rows = _filtered(settings.filters, names, arrays, choices, rows)
@@ -97,16 +110,11 @@ def prepare(
         rows = complete if rows is None else rows[complete]
         outcomes = _settle_all(table, names, arrays, rows, choices, settings)
     columns = [each.column for each in outcomes if each.column]
-    if len(columns) < 2:
-        reasons = [f' "{each.source}": {each.notes[0]}' for each in outcomes if not each.column]
-        raise K2GAError(
-            f"The table has {counted(len(columns), 'usable column')}, and a network needs two."
-            + ("".join(reasons[:3]) or " If it should have more, check the separator.")
-        )
-    codes = np.array([each.codes for each in outcomes if each.column])
+    kept = np.arange(len(table)) if rows is None else rows
+    codes = np.array([each.codes for each in outcomes if each.column], np.uint8)
+    codes = codes.reshape(len(columns), len(kept))
     for each in outcomes:
         each.codes = None
-    kept = np.arange(len(table)) if rows is None else rows
     return Prepared(table, codes, Schema.of(columns), kept, outcomes.copy)
 
 

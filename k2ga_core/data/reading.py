@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -44,15 +44,15 @@ def read_table(
     `skip_rows` is a count of rows at the top, or a list of row numbers. Rows count from 0.
     `name` is what messages call a source that is not a path.
     """
-    from k2ga_core.data import parquet
-
     if isinstance(skip_rows, Iterable) and not isinstance(skip_rows, str):
         skip_rows = list(skip_rows)
     content = load(source)
     if not content or content.isspace():
         raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
-    if content.startswith(parquet.MAGIC) and b"\0" in content:
-        body, how = parquet.read_parquet(content), {}
+    if _is_parquet(content):
+        from k2ga_core.data.parquet import read_parquet
+
+        body, how = read_parquet(content), {}
         layout = Layout(0, 0, set(), [each.strip() for each in body.column_names])
     else:
         grid = _open(content, separator, sheet, encoding)
@@ -60,7 +60,7 @@ def read_table(
         top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
         layout = find_layout(grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows)
         body, how = _without_empty_rows(grid.body(layout)), grid.how
-        if skip_rows is None and _ends_in_total(body):
+        if skip_rows != [] and _ends_in_total(body):
             body = body[:-1]
             layout.notes.append("Skipped the row of totals.")
     if not len(body):
@@ -83,12 +83,22 @@ def read_table(
     return table
 
 
-def first_rows(source: Source, **options: Any) -> list[list[str]]:
-    """A file's first rows as they stand, titles and all. A Parquet file has none to choose among."""
+class Glance(NamedTuple):
+    """A file's first rows as they stand, titles and all, and the names of its sheets."""
+
+    rows: list[list[str]]
+    sheets: list[str]
+
+
+def glance(
+    source: Source, separator: str | None, sheet: str | int | None, encoding: str | None
+) -> Glance:
+    """What the reading options choose among. A Parquet file leaves no choice."""
     content = load(source)
-    if not content or (content.startswith(b"PAR1") and b"\0" in content):
-        return []
-    return _open(content, *map(options.get, ("separator", "sheet", "encoding"))).head(_PREVIEW_ROWS)
+    if not content or _is_parquet(content):
+        return Glance([], [])
+    grid = _open(content, separator, sheet, encoding)
+    return Glance(grid.head(_PREVIEW_ROWS), grid.how.get("sheets", []))
 
 
 def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
@@ -99,6 +109,10 @@ def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
 def how_read(table: pd.DataFrame) -> dict[str, Any]:
     """What `read_table` found: separator, sheet, sheets, header, start, skipped, notes, renamed."""
     return table.attrs.get("k2ga", {})
+
+
+def _is_parquet(content: bytes) -> bool:
+    return content.startswith(b"PAR1") and b"\0" in content  # a header may start with PAR1 too
 
 
 def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:

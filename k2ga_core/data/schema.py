@@ -62,7 +62,7 @@ class Column:
         return codes
 
     def look_up(self, texts: Sequence[str]) -> list[int]:
-        """The code of each text: by its exact spelling, then by a looser one, then by its number."""
+        """The code of each text: by its exact spelling, a looser one, or its number."""
         codes = [self._exact.get(text) for text in texts]
         if missed := [i for i, code in enumerate(codes) if code is None]:
             tidied = [tidy(texts[i]) for i in missed]

@@ -117,7 +117,7 @@ def find_states(name: str, reading: Reading, choices: Choices, settings: Setting
 
 
 def rearrange(name: str, draft: Draft, choices: Choices, exists: Callable[[str], bool]) -> None:
-    """Merge and order states as the user asked. A state that only dropped rows hold is passed over."""
+    """Merge and order states as asked. One that only dropped rows hold is passed over."""
 
     def find(wanted: tuple[str, ...]) -> list[str]:
         exact = {text: label for label, texts in draft.members.items() for text in [*texts, label]}
@@ -132,7 +132,7 @@ def rearrange(name: str, draft: Draft, choices: Choices, exists: Callable[[str],
 
     if choices.merge:
         target = {old: new for new, olds in choices.merge.items() for old in find(olds)}
-        merged = defaultdict(list)
+        merged: dict[str, list[str]] = defaultdict(list)
         for label, texts in draft.members.items():
             merged[target.get(label, label)] += [*texts, label]
         draft.members, draft.bins = dict(merged), [target.get(label, label) for label in draft.bins]

@@ -1,0 +1,106 @@
+"""One editable row for each column, beside the details of one of them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from streamlit import column_config
+
+from dashboard import messages, options
+from dashboard.views import data_choices, data_states
+from dashboard.workspace import Workspace
+from k2ga_core import limits
+from k2ga_core.data import Prepared
+from k2ga_core.data.choices import KINDS
+
+_ROW_PIXELS, _MOST_ROWS, _LONG_NAME = 35, 12, 22
+_FOUND_KINDS = ("id", "free text", "constant", "empty")
+
+
+def show(workspace: Workspace, prepared: Prepared) -> None:
+    left, right = st.columns([5, 2])
+    with left:
+        _editor(workspace, prepared)
+        options.edit(workspace, ["bins", "binning", "gaps"], across=3)
+    with right.container(border=True, gap="xsmall", key="column-details"):
+        data_states.show(workspace, prepared)
+
+
+def _editor(workspace: Workspace, prepared: Prepared) -> None:
+    rows = workspace.remember("column rows", prepared, lambda: _rows(prepared))
+    # A new key after each edit empties the editor's own record of edits.
+    count = st.session_state.get("columns-edits", 0)
+    key = f"columns-{workspace.edition}-{count}"
+
+    def edited() -> None:
+        edits = st.session_state[key]["edited_rows"]
+        changes = {rows["column"][int(row)]: _changes(cells) for row, cells in edits.items()}
+        st.session_state["columns-edits"] = count + 1
+        data_choices.choose(workspace, changes)
+
+    long_names = rows["column"].str.len().max() > _LONG_NAME
+    tall = 2 if long_names else 1
+    shown = min(len(rows), _MOST_ROWS * 2 // (tall + 1))
+    with st.container(key="column-table"):
+        st.data_editor(
+            rows,
+            key=key,
+            hide_index=True,
+            height=38 + shown * (_ROW_PIXELS + 17 * (tall - 1)),
+            row_height=_ROW_PIXELS + 17 * (tall - 1),
+            placeholder="",
+            disabled=["column", "states", "gaps", "histogram", "notes"],
+            on_change=messages.attempt,
+            args=(workspace, edited),
+            column_config={
+                "use": column_config.CheckboxColumn("Use", width=42, pinned=True),
+                "column": column_config.TextColumn(
+                    "Column", width=290 if long_names else 140, pinned=True
+                ),
+                "name": column_config.TextColumn("Short name", width=90),
+                "kind": column_config.SelectboxColumn(
+                    "Kind", width=88, options=[*KINDS, *_FOUND_KINDS]
+                ),
+                "states": column_config.NumberColumn("States", width=54),
+                "gaps": column_config.NumberColumn("Gaps", width=54, format="localized"),
+                "histogram": column_config.BarChartColumn(
+                    "Histogram", width=90, y_min=0, color="blue"
+                ),
+                "bins": column_config.NumberColumn(
+                    "Bins", width=46, min_value=2, max_value=limits.STATES, step=1
+                ),
+                "notes": column_config.TextColumn("What was done", width=None),
+            },
+        )
+
+
+def _rows(prepared: Prepared) -> pd.DataFrame:
+    report, codes = prepared.report, dict(zip(prepared.schema.names, prepared.codes, strict=True))
+    histograms, bins = [], []
+    for each in prepared.outcomes:
+        states = len(each.column.states) if each.column else 0
+        counts = np.bincount(codes[each.name])[:states].tolist() if states else None
+        histograms.append(each.histogram or counts)
+        bins.append(len(each.column.bin_codes) or None if each.column else None)
+    return pd.DataFrame(
+        {
+            "use": report["used"],
+            "column": report["column"],
+            "name": report["name"].where(report["name"] != report["column"], ""),
+            "kind": report["kind"],
+            "states": report["states"].where(report["used"]).astype("Int64"),
+            "gaps": report["gaps"],
+            "histogram": histograms,
+            "bins": pd.array(bins, "Int64"),
+            "notes": report["notes"],
+        }
+    )
+
+
+def _changes(cells: dict[str, Any]) -> dict[str, Any]:
+    """An edited row as choices. An emptied cell takes its choice back."""
+    if cells.get("kind") in _FOUND_KINDS:
+        return {"use": False}
+    name = {"name": (cells["name"] or "").strip() or None} if "name" in cells else {}
+    return cells | name | ({"use": None} if cells.get("kind") else {})

@@ -1,0 +1,5 @@
+import sys
+
+from k2ga_core.cli import main
+
+sys.exit(main())

@@ -1,0 +1,115 @@
+"""The commands that read a table and learn from it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from k2ga_core import export
+from k2ga_core.cli import printing
+from k2ga_core.cli.options import Json, Out
+from k2ga_core.cli.work import PROJECT, Work
+
+if TYPE_CHECKING:
+    from k2ga_core.result import Result
+
+INTERRUPTED = 130
+NETWORK_SUFFIXES = (*(f".{name}" for name in export.FORMATS), ".bifxml", PROJECT)
+NetworkOut = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--out",
+        "-o",
+        metavar="FILE",
+        help=f"A file to write, ending in {', '.join(NETWORK_SUFFIXES)}. May be repeated.",
+    ),
+]
+_ENDINGS = {
+    "converged": "Converged",
+    "generations": "Ran all its generations",
+    "time_limit": "Reached the time limit",
+    "work_limit": "Reached the work limit",
+    "target_score": "Reached the target score",
+    "stopped": "Stopped, with the best so far",
+}
+
+
+def learn(work: Work, out: NetworkOut = None, as_json: Json = False) -> int:
+    """Learn a network, and print its edges. Ctrl-C ends the search and keeps the best so far."""
+    work.check_outputs(out or (), NETWORK_SUFFIXES)
+    result = search(work)
+    write_network(work, result, out or ())
+    edges = result.graph.edges(data="compelled")
+    if as_json:
+        printing.print_json(
+            {
+                "score": result.score,
+                "edges": [[source, target] for source, target, _ in edges],
+                "stop_reason": result.stop_reason,
+                "unsettled": [[source, target] for source, target, settled in edges if not settled],
+                "seconds": result.seconds,
+                "summary": result.summary,
+                "columns": printing.records(result.columns),
+            }
+        )
+    else:
+        for source, target, settled in edges:
+            print(printing.visible(f"{source} {'->' if settled else '--'} {target}"))
+        if not all(settled for *_, settled in edges):
+            printing.say("An edge shown as -- could point either way.")
+    return INTERRUPTED if result.stop_reason == "stopped" else 0
+
+
+def columns(work: Work, out: Out = None, as_json: Json = False) -> None:
+    """Show what is done to each column of a table, and why."""
+    from k2ga_core.data.preparation import survey
+
+    work.check_outputs(out or (), [".csv"])
+    prepared = survey(work.table, work.settings)
+    printing.say(prepared.summary)
+    report = prepared.report
+    if not (out or as_json):
+        report = report.assign(used=report["used"].map({True: "yes", False: "no"}))
+        if report["name"].equals(report["column"]):
+            report = report.drop(columns="name")
+    printing.answer(report, "columns", out or (), as_json, summary=prepared.summary)
+
+
+def search(work: Work) -> Result:
+    """One run, with a progress bar."""
+    from k2ga_core.data import prepare
+
+    prepared = prepare(work.table, work.settings)
+
+    from k2ga_core.learn import Learner
+
+    learner = Learner(prepared, work.settings)
+    printing.say(prepared.summary)
+    for each in prepared.outcomes:
+        if not each.column:
+            printing.say(f'  "{each.source}": {each.notes[0]}')
+    with printing.progress_bar("Loading the kernels; the first run compiles them") as show:
+
+        def on_progress(snapshot: Any) -> None:
+            state = f"Generation {snapshot.generation:,}, score {snapshot.best:,.1f}"
+            show(snapshot.progress, "Estimating the gaps" if snapshot.stage == "gaps" else state)
+
+        result = learner.run(on_progress)
+        show(1, _ENDINGS[result.stop_reason])
+    printing.say(
+        f"Edges: {len(result.edges):,}. Score: {result.score:,.2f}. Time: {result.seconds:.2f} s."
+    )
+    return result
+
+
+def write_network(work: Work, result: Result, paths: Sequence[Path]) -> None:
+    # The project goes first: if a picture then fails, the search is not lost.
+    for path in sorted(paths, key=lambda path: path.suffix.lower() != PROJECT):
+        if path.suffix.lower() == PROJECT:
+            work.save(path, runs=[result])
+        else:
+            result.export(path)
+        printing.say(f"Wrote {path}")
