@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -89,6 +90,19 @@ def given_connections(settings: Settings, names: Sequence[str]) -> np.ndarray:
             "Each cell must be zero or more."
         )
     return weights
+
+
+def k2_order(settings: Settings, names: Sequence[str]) -> list[int]:
+    """The places in `names` of the columns in `order`. With no order given, the table's own."""
+    place = {name: i for i, name in enumerate(names)}
+    for name in settings.order:
+        if name not in place:
+            raise unknown("column in use named", name, names)
+    times = Counter(settings.order or names)
+    for name in names:
+        if times[name] != 1:
+            raise K2GAError(f'The order must name "{name}" once, not {times[name]} times.')
+    return [place[name] for name in times]
 
 
 def _check_required(settings: Settings, arity: dict[str, int]) -> None:

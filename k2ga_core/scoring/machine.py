@@ -1,0 +1,128 @@
+"""Machine instructions that numba has no name for. LLVM maps each onto the processor at hand."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+BLOCK = 32  # states that `count_block` counts at once
+LANES = 16  # signatures that `disjoint_lanes` tests at once
+_BYTE, _HALF, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(kind)(context, builder, array).data, [index])
+
+
+def _load(builder: Any, address: Any, element: Any, lanes: int) -> Any:
+    vector = ir.VectorType(element, lanes)
+    return builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+
+
+def _spread(builder: Any, value: Any, lanes: int) -> Any:
+    empty = ir.Constant(ir.VectorType(value.type, lanes), None)
+    first = builder.insert_element(empty, value, _HALF(0))
+    return builder.shuffle_vector(first, empty, ir.Constant(ir.VectorType(_HALF, lanes), None))
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    """The number of set bits."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The place of the lowest set bit."""
+    return types.int64(types.int64), lambda _, builder, __, args: builder.cttz(
+        args[0], cgutils.false_bit
+    )
+
+
+@intrinsic
+def take_number(_: Any, counter: Any) -> Any:
+    """Return `counter[0]` and add one to it, atomically."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, counter, args[0], _WORD(0))
+        return builder.atomic_rmw("add", address, _WORD(1), "monotonic")
+
+    return types.int64(counter), build
+
+
+@intrinsic
+def is_raised(_: Any, flag: Any) -> Any:
+    """Whether `flag[0]` is set, read afresh each time, since another thread sets it."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, flag, args[0], _WORD(0))
+        return builder.icmp_signed("!=", builder.load_atomic(address, "monotonic", 8), _WORD(0))
+
+    return types.boolean(flag), build
+
+
+@intrinsic
+def rows_in_state(_: Any, codes: Any, word: Any, state: Any) -> Any:
+    """Bit i says whether `codes[64 * word + i] == state`."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, codes, args[0], builder.mul(args[1], _WORD(64)))
+        wanted = _spread(builder, builder.trunc(args[2], _BYTE), 64)
+        equal = builder.icmp_unsigned("==", _load(builder, address, _BYTE, 64), wanted)
+        return builder.bitcast(equal, _WORD)
+
+    return types.int64(codes, types.int64, types.int64), build
+
+
+@intrinsic
+def disjoint_lanes(_: Any, signatures: Any, start: Any, mask: Any) -> Any:
+    """Bit i, for i below LANES, says whether `signatures[start + i] & mask == 0`."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        values = _load(builder, _address(context, builder, signatures, *args[:2]), _WORD, LANES)
+        shared = builder.and_(values, _spread(builder, args[2], LANES))
+        clear = builder.icmp_unsigned("==", shared, ir.Constant(shared.type, None))
+        return builder.zext(builder.bitcast(clear, ir.IntType(LANES)), _WORD)
+
+    return types.int64(signatures, types.int64, types.int64), build
+
+
+@intrinsic
+def count_block(_: Any, bits: Any, words: Any, masks: Any, start: Any, stop: Any, out: Any) -> Any:
+    """For s below BLOCK, add to `out[s]` the set bits of `bits[words[e], s] & masks[e]`, over e."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        vector = ir.VectorType(_WORD, BLOCK)
+        ctpop = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{BLOCK}i64"
+        )
+        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
+        with cgutils.for_range(builder, args[4], start=args[3]) as loop:
+            word = builder.load(_address(context, builder, words, args[1], loop.index))
+            mask = builder.load(_address(context, builder, masks, args[2], loop.index))
+            offset = builder.mul(builder.zext(word, _WORD), _WORD(BLOCK))
+            states = _load(builder, _address(context, builder, bits, args[0], offset), _WORD, BLOCK)
+            found = builder.call(ctpop, [builder.and_(states, _spread(builder, mask, BLOCK))])
+            builder.store(builder.add(builder.load(total), found), total)
+        address = _address(context, builder, out, args[5], _WORD(0))
+        before = _load(builder, address, _HALF, BLOCK)
+        after = builder.add(before, builder.trunc(builder.load(total), before.type))
+        builder.store(after, builder.bitcast(address, before.type.as_pointer()), align=1)
+
+    return types.none(bits, words, masks, types.int64, types.int64, out), build
+
+
+@intrinsic
+def move_rows(_: Any, array: Any, source: Any, target: Any, count: Any) -> Any:
+    """`array[target : target + count] = array[source : source + count]`; the two may overlap."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        stride = builder.extract_value(view.strides, 0)
+        data = builder.bitcast(view.data, _BYTE.as_pointer())
+        start, to = (builder.gep(data, [builder.mul(row, stride)]) for row in args[1:3])
+        cgutils.raw_memmove(builder, to, start, args[3], stride)
+
+    return types.none(array, types.int64, types.int64, types.int64), build
