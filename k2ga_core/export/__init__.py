@@ -46,7 +46,11 @@ FORMATS = {
         "XMLBIF", "With tables, for pgmpy and pyAgrum", "application/xml", "exchange.xmlbif", True
     ),
     "xdsl": Format(
-        "XDSL", "With tables, in GeNIe's format", "application/xml", "exchange.xdsl", True
+        "XDSL",
+        "With tables, for GeNIe and pgmpy. pyAgrum misreads it.",
+        "application/xml",
+        "exchange.xdsl",
+        True,
     ),
     "net": Format("NET", "With tables, in Hugin's format", "text/plain", "exchange.net", True),
 }

@@ -1,6 +1,7 @@
 """The network with its tables, for other tools: BIF, XMLBIF, XDSL and NET.
 
-pyAgrum's own writers round some formats to six digits, and write names that it cannot read back.
+pyAgrum's own writers round some formats to six digits, write names that it cannot read back,
+and order XDSL's tables by the first parent where the format has the last.
 """
 
 from __future__ import annotations

@@ -87,13 +87,13 @@ def _identifier(name: str, marks: str = "") -> str:
     return word if word[:1].isalpha() else f"x{word}"
 
 
-def _bif_word(name: str) -> str:
-    word = _identifier(name, ".-")
+def _bif_word(name: str, marks: str = "") -> str:
+    word = _identifier(name, marks)
     return f"{word}_" if word in _BIF_WORDS else word
 
 
 def _bif_state(name: str) -> str:
-    return name if re.fullmatch(r"-?[0-9]+", name) else _bif_word(name)
+    return name if re.fullmatch(r"-?[0-9]+", name) else _bif_word(name, ".-")
 
 
 def _net_word(name: str) -> str:
