@@ -1,0 +1,1 @@
+"""Many runs: tuning, resampling and cross-validation, on any Executor."""

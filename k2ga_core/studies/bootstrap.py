@@ -1,0 +1,170 @@
+"""Confidence in edges: learn on random halves of the rows, and count.
+
+Halves are drawn without replacement, because repeated rows would look like structure.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import Executor
+from itertools import pairwise
+from numbers import Real
+from typing import Any, Self
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from k2ga_core.data import Prepared
+from k2ga_core.errors import K2GAError
+from k2ga_core.network.structure import make_graph
+from k2ga_core.result import Result
+from k2ga_core.settings import Settings
+from k2ga_core.studies.base import BaseStudy, Table, seed_for, whole_number
+from k2ga_core.studies.consensus import SETTLED, consensus_result
+from k2ga_core.studies.folds import bare
+from k2ga_core.studies.site import Site
+
+MOST_RESAMPLES = 100_000
+EDGE_FIELDS = ["resample", "parent", "child", "compelled"]
+
+
+def bootstrap(
+    table: Table,
+    resamples: int = 200,
+    executor: Executor | None = None,
+    on_progress: Callable[[Resampled], Any] | None = None,
+    **keywords: Any,
+) -> Resampled:
+    """Learn a network on each of many halves of the rows. The keywords are those of `learn`."""
+    return Resampled(table, resamples, **keywords).run(executor, on_progress)
+
+
+def learn_on_half(site: Site[tuple[Prepared, Settings]], number: int) -> np.ndarray:
+    """One resample's edges, as lines of (parent, child, compelled). Gaps are filled within it."""
+    prepared, settings = site.material
+    seed, rows = seed_for(settings.seed, number), prepared.codes.shape[1]
+    half = np.random.default_rng(seed).choice(rows, (rows + 1) // 2, replace=False, shuffle=False)
+    codes = prepared.codes.take(np.sort(half), axis=1)
+    graph = site.learn(bare(codes, prepared.schema), settings.but(seed=seed)).graph
+    place = {name: i for i, name in enumerate(prepared.schema.names)}
+    lines = [(place[a], place[b], compelled) for a, b, compelled in graph.edges(data="compelled")]
+    return np.array(lines, np.int16).reshape(-1, 3)
+
+
+class Resampled(BaseStudy):
+    """The networks of many resamples, and what they agree on."""
+
+    def __init__(self, table: Table, resamples: int = 200, **keywords: Any) -> None:
+        super().__init__(table, keywords)
+        self.planned = whole_number("resamples", resamples, 1, MOST_RESAMPLES)
+        self.names: tuple[str, ...] = ()
+        self._networks: list[np.ndarray] = []
+        self._graphs: list[nx.DiGraph] = []
+        self._halves: Counter[tuple[int, int]] = Counter()  # half-votes for each direction
+        self._lock = threading.Lock()
+
+    def __repr__(self) -> str:
+        return f"<Resampled: {self.done} of {self.planned} resamples>"
+
+    @property
+    def done(self) -> int:
+        return len(self._networks)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """One row for each pair seen, strongest first.
+
+        `strength` is the share of resamples in which the two are adjacent. `direction` is the share
+        of those that point from `source` to `target`, an unsettled arrow counting half.
+        """
+        with self._lock:
+            halves, done = self._halves.copy(), self.done
+        lines = [
+            (self.names[a], self.names[b], (ahead + back) / (2 * done), ahead / (ahead + back))
+            for (a, b), ahead in halves.items()
+            if (ahead, self.names[b]) > (back := halves[b, a], self.names[a])
+        ]
+        lines.sort(key=lambda line: (-line[2], -line[3], line[:2]))
+        kinds = {"source": str, "target": str, "strength": float, "direction": float}
+        return pd.DataFrame(lines, columns=list(kinds)).astype(kinds)
+
+    @property
+    def graphs(self) -> list[nx.DiGraph]:
+        """Each resample's network."""
+        with self._lock:
+            self._graphs += map(self._graph_of, self._networks[len(self._graphs) :])
+            return list(self._graphs)
+
+    def above(self, threshold: float = 0.5) -> pd.DataFrame:
+        """The rows of `edges` with a strength over the threshold. At 1, those never absent."""
+        if not (isinstance(threshold, Real) and 0 <= float(threshold) <= 1):
+            raise K2GAError(f"threshold must be a number from 0 to 1, not {threshold!r}.")
+        edges = self.edges
+        return edges[(edges["strength"] > threshold) | (edges["strength"] == 1)]
+
+    def strength_graph(self, threshold: float = 0.5) -> nx.DiGraph:
+        """The connections over a threshold, for drawing only: it may have cycles.
+
+        `weight` is the strength, and `compelled` is whether the arrow seldom flips.
+        """
+        graph = nx.DiGraph()
+        graph.add_nodes_from(self.names)
+        required = set(self.settings.required_edges)
+        for source, target, strength, direction in self.above(threshold).itertuples(index=False):
+            about = {"compelled": direction >= SETTLED, "required": (source, target) in required}
+            graph.add_edge(source, target, weight=strength, direction=direction, **about)
+        return graph
+
+    def consensus(self, threshold: float = 0.5) -> Result:
+        """The connections over a threshold, as a network that is fitted to all of the rows.
+
+        It has no cycle and obeys the constraints. Use it like a result of `learn`.
+        """
+        if not self.done:
+            raise K2GAError("There is no consensus before the first resample has ended.")
+        return consensus_result(self.above(threshold), self.prepared, self.settings)
+
+    def to_parts(self) -> dict[str, Any]:
+        networks = list(self._networks)
+        numbers = np.repeat(np.arange(len(networks), dtype=np.int32), list(map(len, networks)))
+        lines = np.vstack([np.empty((0, 3), np.int16), *networks])
+        edges = pd.DataFrame(np.column_stack([numbers, lines]), columns=EDGE_FIELDS)
+        return super().to_parts() | {"names": self.names, "done": len(networks), "edges": edges}
+
+    @classmethod
+    def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
+        study = cls(table, parts["planned"], **parts["settings"])._restore(parts)
+        study.names = tuple(map(str, parts["names"]))
+        done = whole_number("done", parts["done"], 0, study.planned)
+        lines = parts["edges"][EDGE_FIELDS].to_numpy(np.int64)
+        if (lines < 0).any() or (lines >= [done, len(study.names), len(study.names), 2]).any():
+            raise ValueError("an edge of a resample is out of range")
+        ends = np.searchsorted(lines[:, 0], np.arange(done + 1))
+        for start, end in pairwise(ends):
+            study._count(lines[start:end, 1:].astype(np.int16))
+        return study
+
+    def _work(self, executor: Executor | None) -> None:
+        self.names = self.prepared.schema.names
+        material = bare(self.prepared.codes, self.prepared.schema), self.light_settings
+        numbers = ((number,) for number in range(self.done, self.planned))
+        with self._workers(executor, material) as workers:
+            for network in self._each(workers, learn_on_half, numbers):
+                self._count(network)
+                self._heartbeat()
+
+    def _count(self, network: np.ndarray) -> None:
+        halves = []
+        for parent, child, compelled in network.tolist():
+            halves += [(parent, child), (parent, child) if compelled else (child, parent)]
+        with self._lock:
+            self._networks.append(network)
+            self._halves.update(halves)
+
+    def _graph_of(self, network: np.ndarray) -> nx.DiGraph:
+        edges = {(self.names[a], self.names[b]): compelled for a, b, compelled in network.tolist()}
+        settled = {edge for edge, compelled in edges.items() if compelled}
+        return make_graph(self.names, edges, settled, self.settings.required_edges)

@@ -1,0 +1,253 @@
+"""Tune the settings by Bayesian optimisation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Executor, Future
+from statistics import fmean
+from typing import Any, Self
+
+import pandas as pd
+
+from k2ga_core.errors import K2GAError
+from k2ga_core.settings import OPTIONS, Settings
+from k2ga_core.studies.base import BaseStudy, Table, whole_number
+from k2ga_core.studies.folds import MOST_FOLDS, Folds
+from k2ga_core.studies.goals import GOALS, Gain, Search
+from k2ga_core.studies.importance import importance
+from k2ga_core.studies.optimizers import OPTIMIZERS, make_optimizer
+from k2ga_core.studies.rebinning import choices_key
+from k2ga_core.studies.space import Point, Space, keywords_of
+from k2ga_core.studies.trials import Trial, attempt, proposals
+from k2ga_core.studies.workers import Workers
+
+MOST_TRIALS = 10_000
+
+
+def tune(
+    table: Table,
+    goal: str = "fit",
+    optimizer: str = "tpe",
+    trials: int = 50,
+    executor: Executor | None = None,
+    *,
+    target: str | None = None,
+    folds: int = 5,
+    ranges: Mapping[str, Any] | None = None,
+    on_progress: Callable[[Study], Any] | None = None,
+    **keywords: Any,
+) -> Study:
+    """Look for better settings than those in the keywords, which are those of `learn`.
+
+    `goal` is "fit", "predict" (with a `target`) or "search" (where `folds` counts seeds). `ranges`
+    maps a setting to (low, high), to a list of choices, or to one value that fixes it.
+    """
+    study = Study(table, goal, optimizer, trials, target, folds, ranges, **keywords)
+    return study.run(executor, on_progress)
+
+
+class Study(BaseStudy):
+    """The trials so far. The first is always the current settings."""
+
+    def __init__(
+        self,
+        table: Table,
+        goal: str = "fit",
+        optimizer: str = "tpe",
+        trials: int = 50,
+        target: str | None = None,
+        folds: int = 5,
+        ranges: Mapping[str, Any] | None = None,
+        **keywords: Any,
+    ) -> None:
+        super().__init__(table, keywords)
+        for name, given, known in (("goal", goal, GOALS), ("optimizer", optimizer, OPTIMIZERS)):
+            if not isinstance(given, str) or given not in known:
+                raise K2GAError(f"{name} must be one of {', '.join(known)}, not {given!r}.")
+        if goal == "predict" and target is None:
+            raise K2GAError('The goal "predict" needs a target: the column to predict.')
+        if goal != "predict" and target is not None:
+            raise K2GAError(f'The goal "{goal}" has no target. For one, use the goal "predict".')
+        if goal == "search" and self.settings.method != "k2ga":
+            raise K2GAError(f'The goal "search" tunes the method k2ga, not {self.settings.method}.')
+        self.goal, self.optimizer = goal, optimizer
+        self.target = None if target is None else str(target)
+        self.folds = whole_number("folds", folds, 2, MOST_FOLDS)
+        self.planned = self._first_plan = whole_number("trials", trials, 1, MOST_TRIALS)
+        self.space = GOALS[goal].space(self.settings).within(ranges)
+        self.work_limit = self.settings.work_limit
+        self._trials: list[Trial] = []
+        self._importance = 0, importance(self.space, [], [])
+
+    def __repr__(self) -> str:
+        return f"<Study: {self.summary}>"
+
+    @property
+    def done(self) -> int:
+        return len(self._trials)
+
+    @property
+    def measure(self) -> str:
+        """What `value` is, in words."""
+        return GOALS[self.goal].measure
+
+    @property
+    def trials(self) -> pd.DataFrame:
+        """A row for each trial: its number, settings, `value` (higher is better) and `error`."""
+        lines = [
+            {"trial": number, **trial.point, "value": trial.value, "error": trial.error}
+            for number, trial in enumerate(list(self._trials), 1)
+        ]
+        columns = ["trial", *self.space.names, "value", "error"]
+        return pd.DataFrame(lines, columns=columns).astype({"value": float})
+
+    @property
+    def best(self) -> Trial | None:
+        """The earliest trial of the highest value, or None while none has succeeded."""
+        succeeded = [trial for trial in list(self._trials) if trial.value is not None]
+        return max(succeeded, key=lambda trial: trial.value or 0, default=None)
+
+    @property
+    def best_changes(self) -> dict[str, Any]:
+        """The best trial's value for each setting that is tuned."""
+        if (best := self.best) is None:
+            reason = f" The first failed with: {self._trials[0].error}" if self.done else ""
+            raise K2GAError(f"No trial has succeeded.{reason}")
+        tuned = keywords_of(dict.fromkeys(self.space.names))
+        changes = {name: getattr(self.settings, name) for name in tuned}
+        if best is not self._trials[0]:
+            changes |= keywords_of(best.point)
+            # A search that only its generations end would do other work with another population.
+            if self.goal == "search" and self.settings.patience is None:
+                changes |= self._budget()
+        return changes | self._target_bins
+
+    @property
+    def _target_bins(self) -> dict[str, Any]:
+        """The column choice that keeps a binned target's states, whatever `bins` becomes."""
+        if self.target is None or "bins" not in self.space.names:
+            return {}
+        column = self.prepared.schema.columns[self.target]
+        if not column.bin_codes:
+            return {}
+        key = choices_key(column, self.prepared.schema, self.settings)
+        given = {"bins": self.settings.bins, **self.settings.columns.get(key, {})}
+        return {"columns": {**self.settings.columns, key: given}}
+
+    @property
+    def best_settings(self) -> dict[str, Any]:
+        """Keywords for `learn`: the best trial's, on top of those that the study was given."""
+        return self.settings.keywords() | self.best_changes
+
+    @property
+    def gain(self) -> Gain | None:
+        """The best against the current settings, on rows or seeds that took no part in choosing."""
+        return best.gain if (best := self.best) else None
+
+    @property
+    def importance(self) -> pd.Series:
+        """Each setting's share in the differences between the trials, largest first."""
+        trials = [trial for trial in list(self._trials) if trial.value is not None]
+        if self._importance[0] != len(trials):
+            points, values, *_ = zip(*trials, strict=True)
+            self._importance = len(trials), importance(self.space, points, values)
+        return self._importance[1]
+
+    @property
+    def summary(self) -> str:
+        if (best := self.best) is None:
+            return "No trial has succeeded."
+        number = next(i for i, trial in enumerate(self._trials, 1) if trial is best)
+        if number == 1:
+            return f"No trial of {self.done} beat the current settings."
+        text = f"Trial {number} of {self.done} is the best."
+        if (gain := best.gain) is None:
+            return f"{text} Its gain on {GOALS[self.goal].fresh} could not be measured."
+        verdict = "a clear gain" if gain.value > 0 else "a loss"
+        if abs(gain.value) <= 2 * gain.error:
+            verdict = "within chance"
+        return (
+            f"{text} On {GOALS[self.goal].fresh} it gives {gain.after:,.3f} against the current "
+            f"settings' {gain.before:,.3f}: {gain.value:+,.3f} ± {gain.error:,.3f}, {verdict}."
+        )
+
+    def extend(
+        self,
+        trials: int,
+        executor: Executor | None = None,
+        on_progress: Callable[[Self], Any] | None = None,
+    ) -> Self:
+        """Continue with this many more trials."""
+        self.plan_more(trials)
+        return self.run(executor, on_progress)
+
+    def plan_more(self, trials: int) -> None:
+        """Have the next `run` add this many trials to those that have ended."""
+        self.planned = self.done + whole_number("trials", trials, 1, MOST_TRIALS - self.done)
+
+    def to_parts(self) -> dict[str, Any]:
+        plan = [self.goal, self.optimizer, self._first_plan, self.target, self.folds]
+        return super().to_parts() | {
+            "plan": plan,
+            "space": [vars(dimension) for dimension in self.space.dimensions],
+            "work_limit": self.work_limit,
+            "trials": list(self._trials),
+        }
+
+    @classmethod
+    def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
+        study = cls(table, *parts["plan"], **parts["settings"])._restore(parts)
+        study.space = Space.from_parts(parts["space"])
+        study.work_limit = study.settings.but(work_limit=parts["work_limit"]).work_limit
+        for point, value, error, gain in parts["trials"]:
+            study.settings.but(**keywords_of(point))
+            value = None if value is None else float(value)
+            gain = None if gain is None else Gain(*map(float, gain))
+            study._trials.append(Trial(study.space.applying(point), value, str(error), gain))
+        return study
+
+    def _work(self, executor: Executor | None) -> None:
+        goal, light = GOALS[self.goal], self.light_settings
+        folds = Folds(self.prepared, light, self.folds, self.target, not isinstance(goal, Search))
+        if all(binned.bins for binned in folds.binned.values()):  # there is nothing to cut
+            self.space = Space(tuple(each for each in self.space.dimensions if each.name != "bins"))
+        with self._workers(executor, folds) as workers:
+            if isinstance(goal, Search):
+                if self.work_limit is None:
+                    patience = light.patience if self.settings.patience else None
+                    own = self.settings.but(patience=patience, time_limit=None, target_score=None)
+                    self.work_limit = self._await(workers, workers.submit(goal.budget, own))
+                light = self.settings.but(**self._budget(), time_limit=None, target_score=None)
+            self._try_points(workers, light)
+        self.planned = self.done  # a small grid can run out
+
+    def _budget(self) -> dict[str, Any]:
+        """The keywords under which only the counted work ends a search."""
+        most = OPTIONS["generations"].high
+        return {"work_limit": self.work_limit, "patience": None, "generations": most}
+
+    def _try_points(self, workers: Workers, base: Settings) -> None:
+        goal = GOALS[self.goal]
+
+        def start(number: int, point: Point) -> tuple[Settings, list[Future]]:
+            settings = base.but(**keywords_of(point)) if number else base
+            parts = range(self.folds)
+            return settings, [workers.submit(attempt, goal.value, settings, i) for i in parts]
+
+        planned = max(self._first_plan - 1, 1)
+        optimizer = make_optimizer(self.optimizer, self.space, self.settings.seed, planned)
+        first = self.space.current(self.settings, len(self.prepared.schema.names))
+        for point, (settings, futures) in proposals(
+            optimizer, first, self._trials, self.planned, start
+        ):
+            values = [self._await(workers, future) for future in futures]
+            if errors := [value for value in values if isinstance(value, str)]:
+                trial = Trial(point, None, errors[0])
+            else:
+                trial, best = Trial(point, fmean(values)), self.best
+                # Measured now, so that a study that is stopped has its gain too.
+                if best is None or fmean(values) > (best.value or 0):
+                    gain = self._await(workers, workers.submit(attempt, goal.gain, base, settings))
+                    trial = trial._replace(gain=None if isinstance(gain, str) else gain)
+            self._trials.append(trial)
+            self._heartbeat()
