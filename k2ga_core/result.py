@@ -100,6 +100,11 @@ class Result:
         earlier = {at: self._last._labels.frame(frame) for at, frame in self._frames.items()}
         return earlier | {self._last.generation: self.connection_probabilities}
 
+    def drop_frames(self) -> None:
+        """Free every frame of C but the last."""
+        if len(self.frames) > 1:
+            self._frames, self.frames = {}, {max(self.frames): self.connection_probabilities}
+
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two results only if their scores can be compared: one table and one prior."""
