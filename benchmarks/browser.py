@@ -19,6 +19,7 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
+QUIET = 0.12  # seconds without a rerun, after which the page counts as settled
 PATIENCE = 60_000  # milliseconds; the first search may have to wait for the compiler
 
 
@@ -68,21 +69,23 @@ class Tab:
     """One browser tab on the dashboard. `page` is Playwright's own."""
 
     def __init__(self, page: Page, url: str) -> None:
-        self.page, self._clicked = page, 0.0
+        self.page, self.settled, self._clicked = page, 0, 0.0
         page.set_default_timeout(PATIENCE)
         page.goto(url)
         self.settle()
 
     def settle(self) -> None:
         """Wait until the page's script has run, and has stayed idle for a moment."""
+        self.settled += 1
         self.page.evaluate("window.idleSince = 0")
         self.page.wait_for_function(
-            """() => {
+            """quiet => {
                 const idle = document.querySelector('[data-test-script-state=notRunning]')
                     && document.querySelector('[data-testid=stElementContainer]');
                 window.idleSince = idle ? window.idleSince || performance.now() : 0;
-                return idle && performance.now() - window.idleSince > 120;
+                return idle && performance.now() - window.idleSince > quiet;
             }""",
+            arg=1000 * QUIET,
             polling=20,
         )
 
@@ -139,7 +142,7 @@ class Tab:
         used = re.findall(rf"st-key-({key}-\d+)", field.get_attribute("class") or "")[0]
         payload: Any = {"name": str(file), "mimeType": "text/plain", "buffer": content}
         field.locator("input").set_input_files(file if content is None else payload)
-        expect(self.keyed(used)).to_have_count(0)
+        self.page.wait_for_function(f"!document.querySelector('.st-key-{used}')", polling=20)
         self.settle()
 
     def run_number(self) -> int:
@@ -148,7 +151,11 @@ class Tab:
         return int(found[1]) if found else 0
 
     def wait_for_run(self, number: int) -> None:
-        expect(self.keyed("run-summary")).to_contain_text(re.compile(rf"Run {number}(?!\d)"))
+        self.page.wait_for_function(
+            "start => document.querySelector('.st-key-run-summary')?.textContent.startsWith(start)",
+            arg=f"Run {number} ",
+            polling=20,
+        )
         self.settle()
 
     def learn(self) -> None:

@@ -53,8 +53,8 @@ class Job:
 
     def stop(self) -> None:
         """Ask the work to end early. What it returns is still kept."""
-        self.stopping = True
-        if on_stop := self.on_stop:
+        on_stop, self.on_stop, self.stopping = self.on_stop, None, True
+        if on_stop:
             on_stop()
 
     def wait(self, seconds: float | None = None) -> bool:

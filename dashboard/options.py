@@ -21,11 +21,12 @@ def in_group(group: str) -> list[str]:
 
 def edit(workspace: Workspace, names: Iterable[str], across: int = 1) -> None:
     """Widgets that change these options of the workspace's settings, `across` to a row."""
-    for place, name in enumerate(names):
+    fields = [(n, part) for n in names for part in range(1 + (OPTIONS[n].kind == "rates"))]
+    for place, field in enumerate(fields):
         if place % across == 0:
             row = st.columns(across, vertical_alignment="bottom")
         with row[place % across]:
-            _bound(workspace, name)
+            _bound(workspace, *field)
 
 
 def widget(name: str, key: str, **more: Any) -> Any:
@@ -45,7 +46,7 @@ def widget(name: str, key: str, **more: Any) -> Any:
         min_value=low,
         max_value=high,
         value=None if option.optional else "min",
-        step=1 if whole else 0.05 if high == 1 else 1.0,
+        step=1 if whole else 0.05 if option.high <= 1 else 1.0,
         format="%d" if whole else "%g",
         placeholder="not set",
         **common,
@@ -66,26 +67,28 @@ def uploader(
     st.file_uploader(label, key=f"{key}-{count}", on_change=arrived)
 
 
-def _bound(workspace: Workspace, name: str) -> None:
-    value, option = getattr(workspace.settings, name), OPTIONS[name]
+def _bound(workspace: Workspace, name: str, part: int) -> None:
+    """`part` is which of a pair of rates."""
+    value, option, key = getattr(workspace.settings, name), OPTIONS[name], f"option-{name}-{part}"
     if option.kind == "choice" and not isinstance(value, str):
         st.text_input(option.label, "uploaded", help=option.help, disabled=True)
         return
     rates = option.kind == "rates"
-    labels = ["First learning rate", "Last learning rate"] if rates else [option.label]
-    keys = [f"option-{name}-{place}" for place in range(len(labels))]
 
     def apply() -> None:
-        values = [st.session_state[key] for key in keys]
+        new = st.session_state[key]
         if name == "preset":
-            _switch_preset(workspace, values[0])
+            _switch_preset(workspace, new)
+        elif rates:
+            workspace.change(**{name: (value[0], new) if part else (new, value[1])})
         else:
-            workspace.change(**{name: values if rates else values[0]})
+            workspace.change(**{name: new})
 
-    for key, label, part in zip(keys, labels, value if rates else [value], strict=True):
-        if key not in st.session_state or st.session_state[key] != part:
-            st.session_state[key] = part
-        widget(name, key, label=label, on_change=attempt, args=(workspace, apply))
+    shown = value[part] if rates else value
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    label = ("First learning rate", "Last learning rate")[part] if rates else option.label
+    widget(name, key, label=label, on_change=attempt, args=(workspace, apply))
 
 
 def _switch_preset(workspace: Workspace, preset: str) -> None:

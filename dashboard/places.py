@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
 import networkx as nx
@@ -13,6 +15,7 @@ from k2ga_core.export import layout
 from k2ga_core.export.interactive import Places
 
 _LAID_OUT_LIVE = 250  # past this many nodes, a layout takes longer than a frame
+_CANVAS = (720, 460)  # pixels
 
 
 class _Kept(NamedTuple):
@@ -24,12 +27,29 @@ def of(workspace: Workspace, graph: nx.DiGraph, finished: bool = False) -> Place
     """The tab's places, if they have settled for these nodes. `finished` settles them."""
     kept = workspace.state.get("places")
     fits = kept is not None and kept.places.keys() == graph.nodes.keys()
-    if kept and fits and (kept.settled or (not finished and len(graph) > _LAID_OUT_LIVE)):
+    quick = not finished and len(graph) > _LAID_OUT_LIVE
+    if kept and fits and (kept.settled or quick):
         return kept.places
-    quick = not graph.size() or (not finished and len(graph) > _LAID_OUT_LIVE)
-    places = _rows(graph) if quick else layout.positions(graph)
+    places = _rows(graph) if quick else arranged(graph)
     if graph.size():
         workspace.state["places"] = _Kept(places, finished)
+    return places
+
+
+def arranged(graph: nx.DiGraph) -> Places:
+    """The layered layout, shaped to the canvas, with the columns that have no edge at its side."""
+    lone = [name for name, degree in graph.degree if not degree]
+    if len(lone) == len(graph):
+        return _rows(graph)
+    joined = graph.copy()
+    joined.remove_nodes_from(lone)
+    places = _shaped(layout.positions(joined))
+    if lone:
+        (width, height), ys = _cell(lone), [y for _, y in places.values()]
+        left = max(x + _cell([name])[0] / 2 for name, (x, _) in places.items()) + width / 2
+        down = max(1 + int((max(ys) - min(ys)) / height), math.isqrt(2 * len(lone)))
+        for number, name in enumerate(lone):
+            places[name] = (left + width * (number // down), min(ys) + height * (number % down))
     return places
 
 
@@ -38,11 +58,29 @@ def forget(workspace: Workspace) -> None:
     workspace.state.pop("places", None)
 
 
+def _shaped(places: Places) -> dict[str, tuple[float, float]]:
+    """A tall layout with its layers closer and its nodes further apart, so labels can be larger."""
+    xs, ys = zip(*places.values(), strict=True)
+    gaps = [low - high for high, low in pairwise(sorted(set(ys)))]
+    if not gaps:
+        return dict(places)
+    width, height = max(xs) - min(xs) + 100, max(ys) - min(ys)
+    wanted = max(_CANVAS[1], width * _CANVAS[1] / _CANVAS[0]) / height
+    squeeze = min(1, max(wanted, _cell(places)[1] / min(gaps)))
+    stretch = min(1.6, max(1, 0.85 * squeeze * height / width * _CANVAS[0] / _CANVAS[1]))
+    return {name: (x * stretch, y * squeeze) for name, (x, y) in places.items()}
+
+
+def _cell(names: Iterable[str]) -> tuple[int, int]:
+    """The room that the largest of these nodes needs, with a margin for arrows."""
+    labels = [layout.wrap(name).split("\n") for name in names]
+    longest = max(len(line) for label in labels for line in label)
+    return 40 + 9 * longest, 42 + 16 * max(map(len, labels))
+
+
 def _rows(graph: nx.DiGraph) -> Places:
     """Related nodes side by side, in rows that run to and fro."""
-    labels = [layout.wrap(name).split("\n") for name in graph]
-    width = 40 + 9 * max(len(line) for label in labels for line in label)
-    height = 40 + 16 * max(map(len, labels))
+    width, height = _cell(graph)
     across = math.ceil(math.sqrt(1.5 * len(graph) * height / width))
     places = {}
     for number, name in enumerate(related_order(graph)):

@@ -14,11 +14,13 @@ from k2ga_core.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
     import networkx as nx
-    from k2ga_core.learn import Learner
-    from k2ga_core.result import Result
 
     from dashboard.workspace import Workspace
     from k2ga_core.data import Prepared
+    from k2ga_core.learn import Learner
+    from k2ga_core.result import Result
+
+_MOMENT = 0.15  # seconds
 
 
 @dataclass(eq=False)
@@ -66,6 +68,15 @@ class Search:
             self.change = Change(label, result.graph, result.score, result.fingerprint)
             self._run()
 
+    def wait_for_news(self) -> None:
+        """Give the search a moment, so that the page's next frame already shows its answer."""
+        job, deadline = self.workspace.jobs.get("learn"), time.monotonic() + _MOMENT
+        before = self.change.graph if self.change else None
+        while job and not job.wait(0.01) and time.monotonic() < deadline:
+            now = self.learner.snapshot if self.learner else None
+            if now and now.generation and (before is None or set(now.edges) != set(before.edges)):
+                return
+
     def _run(self) -> None:
         workspace = self.workspace
         prepared, settings = workspace.prepared, workspace.settings
@@ -85,10 +96,14 @@ class Search:
                 learner.constrain(self.workspace.settings)
             self.learner, job.on_stop = learner, learner.stop
         try:
-            return learner.run(lambda _: job.stopping)
+            result = learner.run(lambda _: job.stopping)
         except BaseException:
             self.learner = None
             raise
+        job.on_stop = None
+        if job.stopping and result.stop_reason != "stopped":
+            self.learner = None  # the stop came too late, and would end its next run instead
+        return result
 
     def _keep(self, result: Result | None) -> None:
         if result:

@@ -15,10 +15,10 @@ from k2ga_core.settings import OPTIONS, PRESETS, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
-    from k2ga_core.result import Result
 
     from k2ga_core.data import Prepared
     from k2ga_core.project import Project
+    from k2ga_core.result import Result
 
 T = TypeVar("T")
 _DATA_OPTIONS = [name for name, option in OPTIONS.items() if option.group == "data"]
@@ -51,7 +51,7 @@ class Workspace:
     table         the DataFrame, or None before the first upload
     settings      options, column choices and constraints as they stand. Set them with `change`.
     runs          every Result, oldest first; `result` is the one on show
-    studies       the tuning studies, which are saved with the project
+    studies       tuning, resampling and cross-validation, which are saved with the project
     resampled     the latest bootstrap
     jobs          background work, by name: see `dashboard.jobs`
     state         anything else that a view wants to outlive a reload, under a key of its own
@@ -109,11 +109,13 @@ class Workspace:
         """Replace the work with a saved project's. A damaged one raises, and changes nothing."""
         warmup.wait_for_libraries()
         from k2ga_core.project import load
+        from k2ga_core.studies.bootstrap import Resampled
 
         project = load(content)
         self.clear()
         self.name, self.read_options = project.name or "table", dict(project.read_options)
         self.runs, self.studies = list(project.runs), list(project.studies)
+        self.resampled = next((s for s in self.studies[::-1] if isinstance(s, Resampled)), None)
         self.result = self.runs[-1] if self.runs else None
         self.settings = project.settings or (self.result.settings if self.result else Settings.of())
         self.table = project.table
@@ -161,6 +163,7 @@ class Workspace:
             if not self.jobs.running("learn"):
                 self.settings = self.checked(self.settings.but(**changes))
                 self.search.start()
+        self.search.wait_for_news()
 
     @property
     def constraints(self) -> ConstraintList:
@@ -189,7 +192,7 @@ class Workspace:
             self.result = result
         for old in self.runs[:-_RUNS_WITH_REPLAY]:
             if old is not self.result:
-                old.frames.clear()
+                old.drop_frames()
 
     def return_to(self, result: Result) -> None:
         """Show an earlier run, and take up its settings again."""
@@ -221,6 +224,7 @@ class Workspace:
             before = self.constraints
             self.settings = self.checked(self.settings.but(**constraints.keywords()))
             self.search.steer(before)
+        self.search.wait_for_news()
 
     def checked(self, settings: Settings) -> Settings:
         """These settings, if their constraints agree with the table and with each other."""

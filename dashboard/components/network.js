@@ -38,7 +38,13 @@ class Drawing {
     tool("+", "Zoom in", () => this.zoom(1.4));
     tool("−", "Zoom out", () => this.zoom(1 / 1.4));
     tool("Fit", "Show the whole network", () => this.fit());
+    this.tidy = tool("Tidy", "Arrange the nodes afresh, for the present edges", () => {
+      this.dragged.clear();
+      this.layout = null;
+      this.send("tidy", true);
+    });
 
+    this.canvas.addEventListener("pointerleave", () => this.hush());
     this.network.on("click", (event) => this.click(event));
     this.network.on("hoverEdge", ({ edge }) => this.say("edge", this.edges.get(edge)));
     this.network.on("hoverNode", () => this.say("node"));
@@ -54,6 +60,7 @@ class Drawing {
   update({ data, parentElement, setTriggerValue }) {
     const foundBefore = this.data?.found;
     Object.assign(this, { data, send: setTriggerValue });
+    this.tidy.hidden = !data.tidy;
     this.canvas.style.height = `${data.height}px`;
     if (this.root.parentNode !== parentElement) parentElement.appendChild(this.root);
     this.network.setSize("100%", "100%");
@@ -100,7 +107,7 @@ class Drawing {
     const sent = new Map(edges.map((edge) => [edge.id, JSON.stringify(edge)]));
     this.edges.remove([...this.sent.keys()].filter((id) => !sent.has(id)));
     this.edges.update(edges.filter(({ id }) => sent.get(id) !== this.sent.get(id)));
-    if ([...this.sent.keys()].some((id) => !sent.has(id))) this.say();
+    if ([...this.sent.keys()].some((id) => !sent.has(id))) this.hush();
     this.sent = sent;
     this.legend.replaceChildren(...this.data.legend.map((sample) => key(sample, palette)));
   }
@@ -125,6 +132,12 @@ class Drawing {
     const hint = this.data.hints[kind] ?? "";
     this.hint.textContent = hint.replace(/\{(from|to)\}/g, (_, end) => edge[end]);
     this.canvas.style.cursor = hint ? "pointer" : "";
+  }
+
+  // vis-network leaves its tooltip up when the edge goes, or when the pointer leaves the canvas.
+  hush() {
+    this.say();
+    this.canvas.querySelector(".vis-tooltip")?.style.setProperty("visibility", "hidden");
   }
 
   click({ pointer }) {

@@ -32,13 +32,15 @@ def draw(
     hints: Mapping[str, str] | None = None,
     on_edge: Callable[[str, str], object] | None = None,
     on_node: Callable[[str], object] | None = None,
+    on_tidy: Callable[[], object] | None = None,
 ) -> None:
     """Draw `graph`, whose edges are as `make_graph` gives them. All text is shown as typed.
 
     Zoom and dragged nodes stay as the user left them for as long as `places` stays the same.
     `edge_looks` overrides vis-network's settings for single edges, and `legend` the usual legend.
     `fresh` edges and the `found` node stand out. `hints` says what a click would do, on an "edge"
-    (where {from} and {to} stand for its ends) and on a "node".
+    (where {from} and {to} stand for its ends) and on a "node". `on_tidy` adds a button that asks
+    for new places.
     """
     edges = interactive.edges(graph, places)
     for edge, pair in zip(edges, graph.edges, strict=True):
@@ -53,6 +55,7 @@ def draw(
         "nodes": interactive.nodes(graph, places),
         "edges": edges,
         "found": found,
+        "tidy": on_tidy is not None,
         "hints": hints or {},
         "legend": [each._asdict() | {"text": text, "weight": None} for each, text in samples],
         "themes": {
@@ -72,4 +75,4 @@ def draw(
     library = f"{interactive.library()}\nexport default function () {{}}"
     st.components.v2.component("k2ga_vis", js=library)(key=f"unseen-vis-{key}")
     canvas = st.components.v2.component("k2ga_network", js=_SCRIPT, css=_STYLE)
-    canvas(key=key, data=data, on_clicked_change=clicked)
+    canvas(key=key, data=data, on_clicked_change=clicked, on_tidy_change=on_tidy or (lambda: None))

@@ -24,7 +24,7 @@ def show(workspace: Workspace) -> None:
 
     from dashboard.views import constraints  # it needs pandas, which the first screen does not
 
-    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="heading"):
         title = st.container(key="table-summary")
         with st.popover("Options", icon=":material/settings:", key="options"):
             search_options.show(workspace)

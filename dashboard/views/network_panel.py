@@ -13,7 +13,6 @@ from dashboard.components import network
 from dashboard.text import plain, shortened
 from dashboard.views.scene import Scene
 from dashboard.workspace import Workspace
-from k2ga_core.export import layout
 from k2ga_core.network.comparison import compare
 from k2ga_core.search.constraint_list import (
     FORBID_CONNECTION,
@@ -46,14 +45,14 @@ def show(workspace: Workspace, scene: Scene) -> None:
         st.space("stretch")
         found = _finder(workspace, list(scene.graph))
     graph, note = _part(scene.graph, found)
-    with st.container(key="change"):
+    with st.container(key="change", gap=None):
         fresh = _report_change(workspace, scene)
         if note:
             st.caption(note)
     if graph is scene.graph:
         where = places.of(workspace, graph, scene.finished)
     else:
-        where = workspace.remember("part", set(graph), lambda: layout.positions(graph))
+        where = workspace.remember("part", set(graph), lambda: places.arranged(graph))
 
     def clicked_edge(source: str, target: str) -> None:
         messages.attempt(workspace, _steer, workspace, str(action), source, target)
@@ -68,16 +67,7 @@ def show(workspace: Workspace, scene: Scene) -> None:
         | ({"node": "Click for its probability table"} if scene.finished else {}),
         on_edge=clicked_edge,
         on_node=lambda name: workspace.state.update({"clicked-node": name}),
-    )
-    st.button(
-        "Tidy the layout",
-        type="tertiary",
-        size="small",
-        icon=":material/account_tree:",
-        help="Nodes keep their places from run to run. This arranges them for the present edges.",
-        disabled=not scene.finished,
-        on_click=places.forget,
-        args=(workspace,),
+        on_tidy=lambda: places.forget(workspace),
     )
 
 

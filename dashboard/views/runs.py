@@ -11,7 +11,7 @@ from k2ga_core.result import Result
 
 from dashboard import messages, navigation, options
 from dashboard.charts import convergence, style
-from dashboard.text import plain
+from dashboard.text import counted, plain
 from dashboard.views import methods
 from dashboard.views.run_status import ENDINGS
 from dashboard.workspace import Workspace
@@ -152,7 +152,9 @@ def _differences(
         if rows:
             table = pd.DataFrame(rows, columns=["From", "To", "Difference"])
             st.dataframe(table, hide_index=True, height=38 + 35 * min(len(rows), 6))
-        st.caption("An arrow that could point either way is no difference.")
+        ignored = counted(len(found.ignored), "node")
+        left_out = f" Left out: {ignored} that the run does not have." if found.ignored else ""
+        st.caption(f"An arrow that could point either way is no difference.{left_out}")
 
 
 def _recipes(workspace: Workspace, run: Result) -> None:

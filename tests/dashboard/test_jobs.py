@@ -5,7 +5,6 @@ import threading
 import weakref
 
 import pytest
-from k2ga_core.learn import Learner
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.browser import APP
@@ -13,6 +12,7 @@ from dashboard import tabs
 from dashboard.jobs import Jobs
 from dashboard.workspace import Source, Workspace
 from k2ga_core import K2GAError
+from k2ga_core.learn import Learner
 from k2ga_core.search.constraint_list import FORBID_CONNECTION, Constraint
 from tests.dashboard.tables import ENDLESS, chain, connections, csv
 
@@ -87,4 +87,4 @@ def test_old_runs_hold_neither_a_learner_nor_a_replay(workspace):
         finish(workspace)
     gc.collect()
     assert first() is None
-    assert [bool(run.frames) for run in workspace.runs] == [False] * 2 + [True] * 5
+    assert [len(run.frames) > 1 for run in workspace.runs] == [False] * 2 + [True] * 5

@@ -1,0 +1,253 @@
+"""Time the dashboard in a real browser: `python -m benchmarks.page [PART ...] [--quick]`.
+
+Each time runs from the click to the result on screen, and includes the browser's own work.
+"""
+
+from __future__ import annotations
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+import pandas as pd
+import psutil
+from playwright.sync_api import Browser
+
+import k2ga_core as k2ga
+from benchmarks import browser, kit
+from benchmarks.browser import Server, Tab
+from k2ga_core.learn import warm_up
+from k2ga_core.settings import Settings
+
+Rows = Iterator[dict[str, object]]
+# Notes each moment at which a chart on screen shows something new.
+WATCH = """keys => {
+    window.changes = Object.fromEntries(keys.map(key => [key, []]));
+    const last = {};
+    const look = note => keys.forEach(key => {
+        const data = document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data;
+        if (note && data && data !== last[key]) changes[key].push(performance.now() / 1000);
+        last[key] = data ?? last[key];
+    });
+    look(false);
+    setInterval(() => look(true), 20);
+}"""
+CHARTS = ["score-chart", "heatmap"]
+
+
+class Bench:
+    def __init__(self, chromium: Browser, server: Server, quick: bool) -> None:
+        self.chromium, self.server, self.quick = chromium, server, quick
+
+    def tab(self) -> Tab:
+        return Tab(self.chromium.new_page(viewport={"width": 1366, "height": 768}), self.server.url)
+
+    def learned_alarm(self) -> Tab:
+        tab = self.tab()
+        tab.sample("Alarm")
+        tab.learn()
+        return tab
+
+
+def seconds(tab: Tab, action: Callable[[], object]) -> float:
+    """How long an action keeps the page busy, less the quiet spell that shows that it is over."""
+    tab.settle()
+    began, settled = time.perf_counter(), tab.settled
+    action()
+    return time.perf_counter() - began - browser.QUIET * (tab.settled - settled)
+
+
+def forbid(tab: Tab) -> float:
+    """From a click on an edge until the finished run, without that edge, is drawn."""
+    edge, number = min(tab.edges()), tab.run_number()
+    point = tab.point_of(*edge)
+
+    def action() -> None:
+        tab.page.mouse.click(*point)
+        tab.wait_for_run(number + 1)
+
+    took = seconds(tab, action)
+    assert not {edge, edge[::-1]} & tab.edges()
+    return took
+
+
+def start(bench: Bench) -> Rows:
+    for visit in ("first visit to a new server", "second visit"):
+        page = bench.chromium.new_page()
+        began = time.perf_counter()
+        page.goto(bench.server.url)
+        page.wait_for_function("document.querySelector('input[type=file]')", polling=20)
+        yield {"first paint": visit, "seconds": time.perf_counter() - began}
+        page.wait_for_function("!document.body.innerText.includes('being compiled')", polling=200)
+
+
+def steering(bench: Bench) -> Rows:
+    tab = bench.tab()
+    tab.sample("Alarm")
+    tab.page.wait_for_selector(".js-plotly-plot")
+    tab.page.evaluate(WATCH, CHARTS)
+    took = seconds(tab, tab.learn)
+    frames = min(map(len, tab.page.evaluate("changes").values()))
+    yield {
+        "on Alarm": f"Learn to the finished run ({frames} frames of each chart)",
+        "seconds": took,
+    }
+    times = [forbid(tab) for _ in range(2 if bench.quick else 7)]
+    yield {"on Alarm": "click to the new network, median", "seconds": median(times), "goal": 1.5}
+    yield {"on Alarm": "click to the new network, worst", "seconds": max(times), "goal": 1.5}
+
+
+def wide(bench: Bench) -> Rows:
+    tab, table = bench.tab(), kit.table("pigs", 1000 if bench.quick else 10_000)
+    settings = Settings.of(patience=None, generations=10**6)
+    tab.upload("pigs.k2ga", k2ga.Project(table, settings=settings, name="pigs").to_bytes())
+    tab.page.evaluate(WATCH, CHARTS)
+    tab.start()
+    tab.page.wait_for_timeout(5000 if bench.quick else 15_000)
+    for chart, moments in tab.page.evaluate("changes").items():
+        gaps = [later - earlier for earlier, later in pairwise(moments)]
+        for name, gap in (("median", median(gaps)), ("longest", max(gaps))):
+            yield {
+                "at 441 columns": f"{chart}: {name} wait for an update",
+                "seconds": gap,
+                "goal": 1,
+            }
+    box = tab.button("Stop").bounding_box()
+    assert box
+    began = time.perf_counter()
+    tab.page.mouse.click(box["x"] + 20, box["y"] + 10)
+    tab.page.wait_for_function("document.querySelector('.st-key-run-summary')", polling=20)
+    yield {
+        "at 441 columns": "Stop to the summary",
+        "seconds": time.perf_counter() - began,
+        "goal": 1,
+    }
+
+
+def interactions(bench: Bench) -> Rows:
+    tab = bench.learned_alarm()
+    tab.learn()
+
+    def part(name: str) -> None:
+        tab.page.get_by_role("tab", name=name, exact=True).click()
+        tab.settle()
+
+    def then_settle(action: Callable[[], object]) -> Callable[[], object]:
+        return lambda: (action(), tab.settle())  # type: ignore[func-returns-value]
+
+    steps: dict[str, Callable[[], object]] = {
+        "open the options": partial(tab.click, "Options"),
+        "change an option": partial(tab.fill, "Most parents", 6),
+        "close the options": then_settle(partial(tab.page.keyboard.press, "Escape")),
+        "switch what a click does": partial(tab.click, "Reverse"),
+        "replay the heatmap": then_settle(partial(tab.page.get_by_role("slider").press, "Home")),
+        "switch the heatmap": partial(tab.click, "Members"),
+        "find a column": partial(tab.choose, "Find a column", "HR"),
+        "show its blanket": then_settle(tab.keyed("blanket").get_by_text("Blanket").click),
+        "click a node": then_settle(partial(tab.click_network, "HR")),
+        "go back to the charts": partial(tab.click, "Back to the charts"),
+        "visit Data": partial(tab.visit, "Data"),
+        "Data: another column": partial(tab.choose, "Details of", "HR"),
+        "Data: rows": partial(part, "Rows"),
+        "Data: file": partial(part, "File"),
+        "visit Runs": partial(tab.visit, "Runs"),
+        "Runs: another run": partial(tab.choose, "Look at", "Run 1"),
+        "visit Use": partial(tab.visit, "Use"),
+        "Use: questions": partial(tab.click, "Questions"),
+        "Use: evidence": partial(tab.choose, "Seen", "BP"),
+        "Use: tables": partial(tab.click, "Tables"),
+        "Use: synthetic rows": partial(tab.click, "Synthetic rows"),
+        **{f"visit {view}": partial(tab.visit, view) for view in ("Confidence", "Check", "Tune")},
+        "return to Learn": partial(tab.visit, "Learn"),
+    }
+    for name, step in steps.items():
+        yield {"with Alarm loaded": name, "seconds": seconds(tab, step), "goal": 1}
+
+
+def features(bench: Bench) -> Rows:
+    """On Hailfinder, to which nothing was tuned."""
+    sizes = (300, 3000) if bench.quick else (10_000, 100_000)
+    small, large = (_features(bench, kit.table("hailfinder", rows, seed=9)) for rows in sizes)
+    for name in small:
+        times = {f"{sizes[0]:,} rows, s": small[name], f"{sizes[1]:,} rows, s": large[name]}
+        yield {"feature": name} | times | {"ratio": large[name] / small[name]}
+
+
+def _features(bench: Bench, table: pd.DataFrame) -> dict[str, float]:
+    tab, files = bench.tab(), {"csv": table.to_csv(index=False).encode()}
+    tab.page.set_default_timeout(1_200_000)
+    took = {"read": seconds(tab, partial(tab.upload, "table.csv", files["csv"]))}
+    took["learn"] = seconds(tab, tab.learn)
+    took["forbid"] = forbid(tab)
+    took["draw"] = seconds(tab, partial(tab.click, "Tidy"))
+    tab.click("Download")
+    took["export PNG"] = seconds(tab, partial(tab.download, "PNG"))
+    took["export BIF"] = seconds(tab, partial(tab.download, "BIF"))
+    took["save"] = seconds(tab, lambda: files.update(project=tab.download("Save project")))
+    tab.page.keyboard.press("Escape")
+
+    def study(button: str, summary: str) -> None:
+        tab.button(button).click()
+        tab.page.wait_for_function(
+            "key => document.querySelector(`.st-key-${key}`)"
+            " && !document.querySelector('[class*=st-key-stop-]')",
+            arg=summary,
+            polling=20,
+        )
+
+    for view, field, count, button, summary in (
+        ("Tune", "Trials", 2 if bench.quick else 10, "Start", "tune-summary"),
+        ("Confidence", "Resamples", 4 if bench.quick else 50, "Resample", "confidence-summary"),
+    ):
+        tab.visit(view)
+        tab.fill(field, count)
+        name = f"{'tune' if view == 'Tune' else 'bootstrap'}, {count} {field.lower()}"
+        took[name] = seconds(tab, partial(study, button, summary))
+    tab.visit("Use")
+    tab.click("Questions")
+    took["query"] = seconds(tab, partial(tab.choose, "Seen", str(table.columns[-1])))
+    tab.page.keyboard.press("Escape")
+    tab.click("Predict")
+    took["predict every row"] = seconds(tab, partial(tab.send, "rows", "new.csv", files["csv"]))
+    tab.page.close()
+    tab = bench.tab()
+    took["open"] = seconds(tab, partial(tab.upload, "work.k2ga", files["project"]))
+    return took
+
+
+def memory(bench: Bench) -> Rows:
+    tab, process = bench.learned_alarm(), psutil.Process(bench.server.pid)
+    runs = 10 if bench.quick else 200
+    for run in range(2, runs + 1):
+        tab.learn()
+        if run % (runs // 5) == 0:
+            yield {"runs of Alarm in one tab": run, "server, MB": process.memory_info().rss >> 20}
+
+
+PARTS = {part.__name__: part for part in (start, steering, wide, interactions, features, memory)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
+    parser.add_argument("--quick", action="store_true", help="small tables and few repeats")
+    given = parser.parse_args()
+    warm_up()
+    with tempfile.TemporaryDirectory() as folder, browser.chromium() as chromium:
+        for name in given.parts or PARTS:
+            with browser.serve(Path(folder, "log.txt")) as server:
+                bench = Bench(chromium, server, given.quick)
+                if name != "start":
+                    list(start(bench))
+                print(kit.markdown(PARTS[name](bench)), end="\n\n", flush=True)
+                for context in chromium.contexts:
+                    context.close()
+
+
+if __name__ == "__main__":
+    main()
