@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard import messages, navigation
 from dashboard.text import plain
-from dashboard.views import data_choices, data_columns, data_file, data_rows
+from dashboard.views import data_choices, data_columns, data_file, data_rows, data_states
 from dashboard.workspace import Workspace
 from k2ga_core.errors import K2GAError
 
@@ -28,13 +28,17 @@ def show(workspace: Workspace) -> None:
             messages.error(trouble)
         elif prepared:
             data_rows.offer_filters(workspace, prepared)
-    columns, rows, file = st.tabs(["Columns", "Rows", "File"], key="data-tab", on_change="rerun")
+    names = ["Columns", "States", "Rows", "File"]
+    columns, states, rows, file = st.tabs(names, key="data-tab", on_change="rerun")
     if file.open:
         with file:
             data_file.show(workspace)
     elif rows.open:
         with rows:
             data_rows.show(workspace, prepared)
+    elif prepared and states.open:
+        with states:
+            data_states.show(workspace, prepared)
     elif prepared:
         with columns:
             data_columns.show(workspace, prepared)

@@ -1,4 +1,4 @@
-"""One editable row for each column, beside the details of one of them."""
+"""One editable row for each column."""
 
 from typing import Any
 
@@ -8,23 +8,20 @@ import streamlit as st
 from streamlit import column_config
 
 from dashboard import messages, options
-from dashboard.views import data_choices, data_states
+from dashboard.views import data_choices
 from dashboard.workspace import Workspace
 from k2ga_core import limits
 from k2ga_core.data import Prepared
 from k2ga_core.data.choices import KINDS
 
-_ROW_PIXELS, _MOST_ROWS, _LONG_NAME = 35, 12, 22
+_LONG_NAME, _LONG_NOTE = 24, 105  # characters that fit on one line of a cell
+_ROW_PIXELS, _WRAPPED_ROW_PIXELS, _TABLE_PIXELS = 35, 62, 420
 _FOUND_KINDS = ("id", "free text", "constant", "empty")
 
 
 def show(workspace: Workspace, prepared: Prepared) -> None:
-    left, right = st.columns([5, 2])
-    with left:
-        _editor(workspace, prepared)
-        options.edit(workspace, ["bins", "binning", "gaps"], across=3)
-    with right.container(border=True, gap="xsmall", key="column-details"):
-        data_states.show(workspace, prepared)
+    _editor(workspace, prepared)
+    options.edit(workspace, ["bins", "binning", "gaps"], across=3)
 
 
 def _editor(workspace: Workspace, prepared: Prepared) -> None:
@@ -40,39 +37,37 @@ def _editor(workspace: Workspace, prepared: Prepared) -> None:
         data_choices.choose(workspace, changes)
 
     long_names = rows["column"].str.len().max() > _LONG_NAME
-    tall = 2 if long_names else 1
-    shown = min(len(rows), _MOST_ROWS * 2 // (tall + 1))
+    wrapped = long_names or rows["notes"].str.len().max() > _LONG_NOTE
+    row_height = _WRAPPED_ROW_PIXELS if wrapped else _ROW_PIXELS
+    shown = min(len(rows), (_TABLE_PIXELS - 70 * bool(prepared.skipped)) // row_height)
     with st.container(key="column-table"):
         st.data_editor(
             rows,
             key=key,
             hide_index=True,
-            height=38 + shown * (_ROW_PIXELS + 17 * (tall - 1)),
-            row_height=_ROW_PIXELS + 17 * (tall - 1),
+            height=38 + shown * row_height,
+            row_height=row_height,
             placeholder="",
             disabled=["column", "states", "gaps", "histogram", "notes"],
             on_change=messages.attempt,
             args=(workspace, edited),
-            column_config={
-                "use": column_config.CheckboxColumn("Use", width=42, pinned=True),
-                "column": column_config.TextColumn(
-                    "Column", width=290 if long_names else 140, pinned=True
-                ),
-                "name": column_config.TextColumn("Short name", width=90),
-                "kind": column_config.SelectboxColumn(
-                    "Kind", width=88, options=[*KINDS, *_FOUND_KINDS]
-                ),
-                "states": column_config.NumberColumn("States", width=54),
-                "gaps": column_config.NumberColumn("Gaps", width=54, format="localized"),
-                "histogram": column_config.BarChartColumn(
-                    "Histogram", width=90, y_min=0, color="blue"
-                ),
-                "bins": column_config.NumberColumn(
-                    "Bins", width=46, min_value=2, max_value=limits.STATES, step=1
-                ),
-                "notes": column_config.TextColumn("What was done", width=None),
-            },
+            column_config=_layout(long_names),
         )
+
+
+def _layout(long_names: bool) -> dict[str, Any]:
+    text, number = column_config.TextColumn, column_config.NumberColumn
+    return {
+        "use": column_config.CheckboxColumn("Use", width=60, pinned=True),
+        "column": text("Column", width=440 if long_names else 170),
+        "name": text("Short name", width=110),
+        "kind": column_config.SelectboxColumn("Kind", width=84, options=[*KINDS, *_FOUND_KINDS]),
+        "states": number("States", width=54),
+        "gaps": number("Gaps", width=58, format="localized"),
+        "histogram": column_config.BarChartColumn("Histogram", width=90, y_min=0, color="blue"),
+        "bins": number("Bins", width=62, min_value=2, max_value=limits.STATES, step=1),
+        "notes": text("What was done", width=320 if long_names else 590),
+    }
 
 
 def _rows(prepared: Prepared) -> pd.DataFrame:

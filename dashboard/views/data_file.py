@@ -30,7 +30,13 @@ def show(workspace: Workspace) -> None:
         return
     _options(workspace, source, given, how, seen, f"file-{workspace.edition}-{hash(key)}")
     if seen.rows:
-        st.dataframe(_marked(seen.rows, how), hide_index=True, placeholder="", key="first-rows")
+        st.dataframe(
+            _marked(seen.rows, how),
+            hide_index=True,
+            height="content",
+            placeholder="",
+            key="first-rows",
+        )
 
 
 def _glance(source: Source, options: dict[str, Any]) -> Glance:

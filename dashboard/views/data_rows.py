@@ -73,7 +73,7 @@ def _filters(workspace: Workspace, names: list[str]) -> None:
         )
     for number, (name, kept) in enumerate(filters.items()):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            arguments = (workspace, _keep, workspace, name, [])
+            arguments = (workspace, _keep, workspace, name, list[str]())
             st.button("Remove", key=f"filter-{number}", on_click=messages.attempt, args=arguments)
             st.text(f'"{name}" is one of {quoted(as_texts(kept), 8)}')
 

@@ -18,32 +18,31 @@ from k2ga_core.data.schema import BLANK, Column
 from k2ga_core.errors import K2GAError
 from k2ga_core.settings import OPTIONS
 
-_SHOWN_STATES = 7
+_SHOWN_STATES = 9
 
 
 def show(workspace: Workspace, prepared: Prepared) -> None:
     sources = [each.source for each in prepared.outcomes]
     first = next((i for i, each in enumerate(prepared.outcomes) if each.column), 0)
-    source = st.selectbox("Details of", sources, first, key=f"details-{workspace.edition}")
-    outcome = prepared.outcomes[sources.index(source)]
-    if len(source) > 40:
-        st.text(source)
-    if notes := prepared.report["notes"][sources.index(source)]:
-        st.caption(plain(notes))
-    if column := outcome.column:
-        _counts(column, prepared.codes[prepared.schema.names.index(column.name)])
-    with st.container(horizontal=True, gap="xsmall"):
-        if column:
-            with st.popover("Merge", key="merge"):
-                _merge(workspace, column)
-            with st.popover("Reorder", key="reorder"):
-                _reorder(workspace, column)
-        with st.popover("More", key="column-more"):
-            _more(workspace, outcome)
-        if data_choices.of(workspace, source):
-            undone = dict.fromkeys(data_choices.of(workspace, source))
+    left, middle, right = st.columns([5, 3, 4], gap="medium")
+    with left.container(key="column-details"):
+        source = st.selectbox("Column", sources, first, key=f"details-{workspace.edition}")
+        outcome = prepared.outcomes[sources.index(source)]
+        if len(source) > 70:
+            st.text(source)
+        if notes := prepared.report["notes"][sources.index(source)]:
+            st.caption(plain(notes))
+        if column := outcome.column:
+            _counts(column, prepared.codes[prepared.schema.names.index(column.name)])
+        if undone := dict.fromkeys(data_choices.of(workspace, source)):
             arguments = (workspace, data_choices.choose, workspace, {source: undone})
-            st.button("Reset", on_click=messages.attempt, args=arguments)
+            st.button("Reset this column", on_click=messages.attempt, args=arguments)
+    if column:
+        with middle:
+            _merge(workspace, column)
+            _reorder(workspace, column)
+    with right:
+        _more(workspace, outcome)
 
 
 def _counts(column: Column, codes: np.ndarray) -> None:
@@ -53,7 +52,7 @@ def _counts(column: Column, codes: np.ndarray) -> None:
         hide_index=True,
         height=38 + 35 * min(len(rows), _SHOWN_STATES),
         column_config={
-            "State": st.column_config.TextColumn(width=200),
+            "State": st.column_config.TextColumn(width=370),
             "Rows": st.column_config.ProgressColumn(
                 width=110, format="localized", min_value=0, max_value=int(rows.max()), color="blue"
             ),
@@ -64,7 +63,7 @@ def _counts(column: Column, codes: np.ndarray) -> None:
 def _form(workspace: Workspace, source: str, name: str) -> tuple[Any, str]:
     """A form that starts afresh whenever its column or that column's choices change."""
     key = f"{name}-{workspace.edition}-{hash((source, repr(data_choices.of(workspace, source))))}"
-    return st.form(key, border=False), key
+    return st.form(key), key
 
 
 def _submit(
@@ -73,9 +72,7 @@ def _submit(
     def chosen() -> None:
         data_choices.choose(workspace, {source: read()})
 
-    st.form_submit_button(
-        label, type="primary", on_click=messages.attempt, args=(workspace, chosen)
-    )
+    st.form_submit_button(label, on_click=messages.attempt, args=(workspace, chosen))
 
 
 def _pinned(workspace: Workspace, column: Column) -> dict[str, Any]:
@@ -107,7 +104,7 @@ def _merge(workspace: Workspace, column: Column) -> None:
 
     form, key = _form(workspace, column.source, "merge")
     with form:
-        st.multiselect("States to merge", _states(column), key=f"{key}-states", width=380)
+        st.multiselect("States to merge", _states(column), key=f"{key}-states")
         st.text_input("Name of the merged state", key=f"{key}-name")
         _submit(workspace, "Merge states", column.source, read)
 
@@ -118,7 +115,7 @@ def _reorder(workspace: Workspace, column: Column) -> None:
 
     form, key = _form(workspace, column.source, "reorder")
     with form:
-        st.multiselect("States, first to last", _states(column), key=f"{key}-order", width=380)
+        st.multiselect("States, first to last", _states(column), key=f"{key}-order")
         st.caption("Those that you do not pick follow in their present order.")
         _submit(workspace, "Set the order", column.source, read)
 
@@ -160,13 +157,13 @@ def _more(workspace: Workspace, outcome: Outcome) -> None:
         st.text_input(label, start[name], key=f"{key}-{name}", placeholder=example)
 
     form, key = _form(workspace, outcome.source, "more")
-    with form, st.container(width=420, gap="xsmall"):
+    with form:
         text("Short name", "name", "")
         left, right = st.columns(2)
         with left:
             pick("This column's gaps", "gaps", {each: each for each in OPTIONS["gaps"].choices})
             text("Values that mean a gap", "gap_markers", "-99; refused")
-            st.checkbox("Only blanks are gaps", start["no_markers"], key=f"{key}-no_markers")
+            st.checkbox("Only blanks are gaps", bool(start["no_markers"]), key=f"{key}-no_markers")
         with right:
             if outcome.kind in ("numbers", "dates"):
                 pick(

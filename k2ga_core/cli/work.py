@@ -50,7 +50,7 @@ class Work:
 
     @cached_property
     def keywords(self) -> dict[str, Any]:
-        """The options that were given, on top of a project's own. Constraints and choices add up."""
+        """The options given, on top of a project's own. Constraints and choices add up."""
         saved = Settings.of()
         if self.project:
             runs = self.project.runs

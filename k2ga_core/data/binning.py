@@ -12,7 +12,8 @@ import numpy as np
 from k2ga_core.data.dates import DAY, date_text
 from k2ga_core.data.numbers import number_text
 
-_SLACK = 0.002  # the share of the rows, or of a bin's width, by which a cut may move to be rounder
+_SLACK = 0.002  # the share of a bin's width by which a cut may move to be rounder
+_FEW_TIES = 0.02  # as a share of the rows
 _KMEANS_GRID = 256
 
 
@@ -27,17 +28,23 @@ def choose_cuts(ordered: np.ndarray, bins: int, method: str, dates: bool) -> lis
         spans = [(cut - _SLACK * width, cut + _SLACK * width) for cut in ideal]
         return [_roundest(*span, dates) for span in spans]
     if method == "kmeans":
-        places, slack = _kmeans(ordered, starts, bins), 0
+        places = _kmeans(ordered, starts, bins)
     else:
-        places, slack = _quantiles(starts, len(ordered), bins), int(_SLACK * len(ordered) / bins)
-    cuts = []
-    for place in places:
-        # Slack may not move a cut past a value that many rows share.
-        near = starts[
-            np.searchsorted(starts, place - slack) : np.searchsorted(starts, place + slack, "right")
-        ]
-        cuts.append(_roundest(ordered[near[0] - 1], ordered[near[-1]], dates))
-    return sorted(set(cuts))
+        places = _quantiles(starts, len(ordered), bins)
+    return [_roundest(ordered[place - 1], ordered[place], dates) for place in places]
+
+
+def bin_numbers(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
+    """The range that each value falls in. For a few cuts, comparing is faster than searching."""
+    if len(cuts) > 16:
+        return np.searchsorted(cuts, values, "right")
+    return sum((values >= cut for cut in cuts), np.zeros(len(values), np.uint8))
+
+
+def all_whole(values: np.ndarray, step: float = 1) -> bool:
+    """Whether every value is a multiple of `step`. A few from the middle usually say no."""
+    parts = values[len(values) // 2 :][:100], values
+    return all((np.floor(part / step) * step == part).all() for part in parts)
 
 
 def without_empty_bins(cuts: Sequence[float], ordered: np.ndarray) -> list[float]:
@@ -49,7 +56,7 @@ def without_empty_bins(cuts: Sequence[float], ordered: np.ndarray) -> list[float
 def label_bins(cuts: Sequence[float], ordered: np.ndarray, template: str | None) -> list[str]:
     """A label for each range. `template` dresses a number; without one, the values are dates."""
     step = DAY if template is None else 1
-    whole = not (np.any(np.floor(ordered / step) * step != ordered) or np.any(np.mod(cuts, step)))
+    whole = all_whole(ordered, step) and all_whole(np.array(cuts), step)
     whole = whole and max(-ordered[0], ordered[-1]) < 2**53
     show: Callable[[float], str] = (
         (lambda value: date_text(value, not whole))
@@ -78,7 +85,13 @@ def _quantiles(starts: np.ndarray, rows: int, bins: int) -> list[int]:
         after = int(np.searchsorted(options, math.ceil(place)))
         return int(min(options[max(after - 1, 0) : after + 1], key=lambda at: abs(at - place)))
 
-    places = {nearest(rows * i / bins, starts) for i in range(1, bins)}
+    def after_quantile(share: float) -> int:
+        # As is usual, rows that tie with the quantile go below it, unless they are many.
+        after = starts[np.searchsorted(starts, int(share * (rows - 1)), "right") :][:1]
+        close = len(after) and after[0] - share * rows <= max(1, _FEW_TIES * rows)
+        return int(after[0]) if close else nearest(share * rows, starts)
+
+    places = {after_quantile(i / bins) for i in range(1, bins)}
     # Where ties swallowed a cut, halve the fullest range that can still be split.
     while len(places) < min(bins - 1, len(starts)):
         ranges = sorted(pairwise([0, *sorted(places), rows]), key=lambda ends: ends[0] - ends[1])

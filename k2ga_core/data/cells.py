@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from datetime import datetime, time
 from functools import cached_property
@@ -16,6 +17,7 @@ from k2ga_core.data.dates import parse_dates
 from k2ga_core.data.numbers import NumberStyle, number_text, parse_numbers
 
 _PROBE = 2_000
+_COULD_BE_NUMBER = re.compile(r"(?i)^[^#]*\d|inf")
 
 
 def cell_text(value: Any) -> str:
@@ -70,10 +72,9 @@ class Cells:
         kind = values.dtype.kind
         if kind in "iuf":
             exact = values.to_numpy()
-            # Through text, a float32's 0.1 stays 0.1.
-            numbers = (exact.astype(str) if kind == "f" and exact.itemsize < 8 else exact).astype(
-                float
-            )
+            if kind == "f" and exact.itemsize < 8:  # through text, a float32's 0.1 stays 0.1
+                values = pd.Index(exact.astype(str).astype(float))
+            numbers = values.to_numpy(float)
             if kind == "f" or np.abs(numbers).max(initial=0) < 2**53:
                 return cls(np.append(numbers, [np.nan] * blank), index, values)
         texts = values.astype(str).tolist() if kind == "M" else map(cell_text, values.tolist())
@@ -81,13 +82,15 @@ class Cells:
 
     @classmethod
     def _of_text(cls, texts: pa.Array | pa.ChunkedArray, repeats: bool = False) -> Cells:
-        texts = pa.chunked_array(
-            [texts.fill_null("")] if isinstance(texts, pa.Array) else texts.fill_null("")
-        )
-        if not repeats and len(texts[:_PROBE].unique()) > 0.9 * _PROBE:
+        texts = pa.chunked_array([texts]) if isinstance(texts, pa.Array) else texts
+        texts = texts.fill_null("") if texts.null_count else texts
+        if not repeats and len(texts[:_PROBE].unique()) > 0.8 * _PROBE:
             return cls(texts.combine_chunks(), np.arange(len(texts)))
-        encoded = texts.dictionary_encode().combine_chunks()
-        return cls(encoded.dictionary, encoded.indices.to_numpy().astype(np.intp))
+        if not len(texts):
+            return cls(texts.combine_chunks(), np.arange(0))
+        chunks = texts.dictionary_encode().chunks  # they share one dictionary
+        index = np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=np.intp)
+        return cls(chunks[-1].dictionary, index)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -119,16 +122,17 @@ class Cells:
             return [cell_text(number) for number in self.typed_numbers[which].tolist()]
         return self.raw.take(which).to_pylist()
 
-    def among(self, markers: tuple[str, ...]) -> np.ndarray:
-        """Which values are one of the markers, in any case."""
+    def among(self, markers: tuple[str, ...], parsed: np.ndarray | None = None) -> np.ndarray:
+        """Which values are one of the markers, in any case. `parsed` has NaN for the words."""
         found = np.zeros(len(self._values), bool)
-        if markers and self.typed_numbers is not None:
-            return np.isin(self.typed_numbers, parse_numbers(pa.array(markers), NumberStyle()))
-        if markers:
-            lengths = pc.binary_length(self.texts).to_numpy()
-            short = np.flatnonzero(lengths <= max(len(marker.encode()) for marker in markers))
+        numeric = [marker for marker in markers if _COULD_BE_NUMBER.search(marker)]
+        if self.typed_numbers is not None:
+            if numeric:
+                found = np.isin(self.typed_numbers, parse_numbers(pa.array(numeric), NumberStyle()))
+        elif markers:
+            at = np.flatnonzero(~found if parsed is None or numeric else np.isnan(parsed))
             wanted = pa.array([marker.lower() for marker in markers], pa.large_string())
-            found[short] = pc.is_in(pc.utf8_lower(self.texts.take(short)), wanted)
+            found[at] = pc.is_in(pc.utf8_lower(self.texts.take(at)), wanted)
         return found
 
     def numbers(self, style: NumberStyle) -> np.ndarray:

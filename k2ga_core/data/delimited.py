@@ -6,23 +6,25 @@ import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 import chardet
 import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
-from k2ga_core import limits
-from k2ga_core.data.layout import Layout, check_size
+from k2ga_core.data.layout import HEAD_ROWS, Layout, check_size
 from k2ga_core.data.spelling import counted
 from k2ga_core.errors import K2GAError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 _SNIFFED_BYTES = 12_000
 _LONGEST_LINE = 1 << 24
+_BLOCK_BYTES = 1 << 20
 _BATCH_CELLS = 200_000
 
 
@@ -30,7 +32,8 @@ class Delimited:
     """A text file, decoded, with its separator found."""
 
     def __init__(self, content: bytes, separator: str | None, encoding: str | None) -> None:
-        self.content = _as_utf8(content, encoding)
+        guessed = None if encoding else _detect(content)
+        self.content = _as_utf8(content, encoding or guessed)
         if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
             raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
         if len(self.content) > _LONGEST_LINE and not re.search(
@@ -38,7 +41,9 @@ class Delimited:
         ):
             raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
         self.separator = self._sniff() if separator is None else _checked(separator)
-        self.how = {"separator": self.separator}
+        self.how: dict[str, Any] = {"separator": self.separator}
+        if guessed and not guessed.lower().startswith("utf") and self.content is not content:
+            self.how["notes"] = [f"Read as {guessed}; if letters look wrong, set the encoding."]
 
     def head(self, count: int) -> list[list[str]]:
         rows = []
@@ -49,31 +54,35 @@ class Delimited:
 
     def body(self, layout: Layout) -> pa.Table:
         """The rows of data, as text."""
-        lines = self.content.count(b"\n") + (not self.content.endswith(b"\n"))
-        quotes = b'"' in self.content
-        if not quotes:
+        end = b"\n" if b"\n" in self.content else b"\r"
+        lines = self.content.count(end) + (not self.content.endswith(end))
+        starts = [line for line, _ in islice(self._records(), layout.start + HEAD_ROWS)]
+        rows_are_lines = starts[-1] == len(starts)
+        if rows_are_lines:
             check_size(lines - layout.start - len(layout.skipped), len(layout.names))
         # Arrow cannot pass over spaces before a quote or between cells.
-        padding = b"  " if self.separator == " " else f'{self.separator} "'.encode()
-        if not ((quotes or self.separator == " ") and padding in self.content):
+        if self.separator == " ":
+            padded = b"  " in self.content
+        else:
+            padded = b'"' in self.content and f'{self.separator} "'.encode() in self.content
+        if rows_are_lines and not padded:
             with suppress(pa.ArrowInvalid):
-                return self._read_regular(layout, lines, quotes)
+                table = self._read_regular(layout)
+                if len(table) == lines - layout.start:  # or else a quote has joined lines
+                    return without_rows(table, {row - layout.start for row in layout.skipped})
         return self._read_irregular(layout)
 
-    def _read_regular(self, layout: Layout, lines: int, quotes: bool) -> pa.Table:
+    def _read_regular(self, layout: Layout) -> pa.Table:
         names = [str(i) for i in range(len(layout.names))]
-        above = [line for line, _ in islice(self._records(), layout.start + 1)]
-        if above[-1] != layout.start + 1 or (quotes and lines * len(names) > limits.CELLS):
-            raise pa.ArrowInvalid("rows are not lines")
-        table = pyarrow.csv.read_csv(
+        block = max(_BLOCK_BYTES, len(names) << 13)  # wide tables would make too many pieces
+        return pyarrow.csv.read_csv(
             pa.BufferReader(self.content),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.start, block_size=1 << 22),
+            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.start, block_size=block),
             pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
         )
-        if len(table) != lines - layout.start:  # a quote has joined lines, rightly or not
-            raise pa.ArrowInvalid("rows are not lines")
-        return without_rows(table, {row - layout.start for row in layout.skipped})
 
     def _read_irregular(self, layout: Layout) -> pa.Table:
         width, rows, batches = len(layout.names), [], []
@@ -104,7 +113,7 @@ class Delimited:
         if short and (len(short) == 1 or table[-1].to_pandas().eq("").sum() > len(short)):
             raise self._ragged(short[0], first_short, width)
         if short:
-            layout.notes.append(f"{counted(len(short), 'short line')} end in blanks.")
+            layout.notes.append(f"Filled {len(short):,} short lines with blanks.")
         if footer:
             layout.notes.append(f"Skipped {counted(len(footer), 'line')} of text below the table.")
         return table
@@ -149,11 +158,17 @@ class Delimited:
         lines = self.content[: _LONGEST_LINE // 16].splitlines()[:60]
         while len(lines) > 5 and sum(map(len, lines)) > _SNIFFED_BYTES:
             lines.pop()
-        sample = b"\n".join(line for line in lines if line.strip()).decode(errors="ignore")
-        # Spaces separate cells only where nothing else could.
-        marks = [mark for mark in ",;\t|" if sample.count(mark) >= len(lines) / 4] or [" "]
-        found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None
-        return found.delimiter if found and found.delimiter else marks[0]
+        texts = [line.decode(errors="ignore").replace("\0", "") for line in lines if line.strip()]
+        sample = "\n".join(texts)
+        marks = [mark for mark in ",;\t|" if sample.count(mark) > len(texts) / 4]
+        if not marks:  # spaces separate cells only where nothing else could, and they do it evenly
+            widths = Counter(len(re.findall(r'"[^"]*"|\S+', text)) for text in texts)
+            return " " if max(widths.values(), default=0) > 0.8 * len(texts) else ","
+        with suppress(clevercsv.Error):
+            found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None
+            if found and found.delimiter:
+                return found.delimiter
+        return max(marks, key=sample.count)
 
 
 def as_arrow(rows: list[list[str]], width: int) -> pa.Table:
@@ -178,22 +193,25 @@ def _checked(separator: str) -> str:
     return mark
 
 
-def _as_utf8(content: bytes, encoding: str | None) -> bytes:
-    if encoding is None:
-        found = chardet.detect(
-            content,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-            max_bytes=len(content),
-            prefer_superset=True,
+def _detect(content: bytes) -> str:
+    found = chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=_SNIFFED_BYTES if content.isascii() else len(content),
+        prefer_superset=True,
+    )
+    if not found["encoding"]:
+        raise K2GAError(
+            f"The file is not a table: it holds {found['mime_type']}. "
+            "K2GA reads CSV, TSV, Excel and Parquet."
         )
-        if not (encoding := found["encoding"]):
-            raise K2GAError(
-                f"The file is not a table: it holds {found['mime_type']}. "
-                "K2GA reads CSV, TSV, Excel and Parquet."
-            )
+    return found["encoding"]
+
+
+def _as_utf8(content: bytes, encoding: Any) -> bytes:
     try:
-        if content.isascii() and codecs.lookup(encoding).name in ("ascii", "utf-8", "cp1252"):
+        if codecs.lookup(encoding).name in ("ascii", "utf-8", "cp1252") and content.isascii():
             return content
         return content.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, UnicodeError) as error:
+    except (LookupError, TypeError, UnicodeError) as error:
         raise K2GAError(f"The file cannot be read as {encoding}: {error}. Set encoding.") from error

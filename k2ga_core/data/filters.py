@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import as_texts
+from k2ga_core.data.kinds import are_codes
 from k2ga_core.data.numbers import NumberStyle, parse_numbers
 from k2ga_core.data.schema import BLANK
 from k2ga_core.data.spelling import fold, group_spellings, in_order, quoted
@@ -26,16 +27,14 @@ def matching_rows(name: str, array: Any, wanted: Any) -> np.ndarray:
     loose = {fold(label): label for label in groups} | {"": BLANK}
     keep = np.zeros(len(cells.blank), bool)
     for text in as_texts(wanted):
-        label = text if text in groups else loose.get(fold(text), text)
-        keep[groups.get(label, [])] = True
+        found = np.zeros_like(keep)
+        found[groups.get(text if text in groups else loose.get(fold(text), text), [])] = True
         number = parse_numbers(pa.array([text.strip()]), NumberStyle())[0]
-        if not np.isnan(number) and (label not in groups or "." in "".join(groups)):
-            same = cells.numbers(NumberStyle()) == number
-            keep |= same
-            if same.any():
-                continue
-        if label not in groups and label != BLANK:
+        if not (np.isnan(number) or are_codes(cells)):
+            found |= cells.numbers(NumberStyle()) == number
+        if not found.any() and text.strip() not in ("", BLANK):
             raise K2GAError(f'No row has "{text}" in "{name}". It holds {quoted(groups, 12)}.')
+        keep |= found
     return keep[cells.index]
 
 

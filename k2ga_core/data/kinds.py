@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from k2ga_core.data.binning import all_whole
 from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.dates import day_comes_first, look_like_dates
@@ -23,6 +25,8 @@ FEW_DECIMAL = 6
 COMMON = 5  # rows that make a value more than a stray
 _NUMBER_MARKERS = (*GAP_MARKERS, "-", "--", "–", "—", ".", "..", "n.a.", "missing")
 _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|key|index|zip|zipcode|postcode)$)|[a-z](ID|Id)$")
+_STARTS_AS_NUMBER = re.compile(r"\W*\d")
+_TWO_DIGITS = re.compile(r"\d\d")
 _PROBE = 200
 
 
@@ -40,8 +44,23 @@ class Reading:
     objection: str = ""  # why the column should be left out
 
     def __post_init__(self) -> None:
-        self.marked = self.cells.among(self.markers)
+        self.marked = self.cells.among(self.markers, self.values)
         self.filled = ~(self.cells.blank | self.marked) & (self.cells.counts > 0)
+
+    @cached_property
+    def known(self) -> np.ndarray:
+        """Which values are numbers or dates that some row holds."""
+        return self.filled & (False if self.values is None else ~np.isnan(self.values))
+
+    @cached_property
+    def ordered(self) -> np.ndarray:
+        """The known value of each row, sorted."""
+        assert self.values is not None
+        values = self.values[self.known]
+        if self.cells.counts.max() == 1:
+            return np.sort(values)
+        order = np.argsort(values)
+        return np.repeat(values[order], self.cells.counts[self.known][order])
 
 
 def recognise(
@@ -75,8 +94,7 @@ def _probe(cells: Cells) -> pa.Array:
 
 def _fits(reading: Reading, forced: bool) -> bool:
     """Whether the values explain the column, but for a few strays or words such as "refused"."""
-    assert reading.values is not None
-    known = reading.filled & ~np.isnan(reading.values)
+    known = reading.known
     words, counts = reading.filled & ~known, reading.cells.counts
     if forced or not words.any():
         return bool(known.any())
@@ -90,44 +108,48 @@ def _as_numbers(
 ) -> Reading | None:
     style, doubt = NumberStyle(), False
     if cells.typed_numbers is None:
-        probe = _probe(cells)
-        if not pc.match_substring_regex(probe, r"^\PL*\pN").true_count:
+        probe = _probe(cells).to_pylist()
+        if not any(map(_STARTS_AS_NUMBER.match, probe)):
             return None
         mark = choices.decimal or decimal_mark(cells.texts) or "."
         mark = table_decimal() if mark == "?" else mark
         doubt = mark == "?"
-        has_unit = len(probe) > FEW_WHOLE and common_unit(probe)
-        style = NumberStyle("." if doubt else mark, common_unit(cells.texts) if has_unit else "")
+        style = NumberStyle(
+            "." if doubt else mark, common_unit(probe) if len(probe) > FEW_WHOLE else ""
+        )
     values = cells.numbers(style)
     reading = Reading("numbers", cells, _markers(choices, _NUMBER_MARKERS), values, style=style)
     if not _fits(reading, choices.ask_for_bins):
         return None
-    known = reading.filled & ~np.isnan(values)
-    distinct, rows = np.unique(values[known]), cells.counts[known].sum()
-    whole = bool((distinct == np.floor(distinct)).all())
-    if doubt and _order_differs(cells, known, style):
+    ordered = reading.ordered
+    rows, whole = len(ordered), all_whole(ordered)
+    distinct = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    if doubt and _order_differs(cells, reading.known, style):
         example = cells.texts.filter(pc.match_substring_regex(cells.texts, r"\d[.,]\d"))[0]
         reading.objection = f'"{example}" may have a decimal mark or a thousands mark. Set decimal.'
+    unique = whole and distinct == rows >= COMMON and not (choices.use or choices.kind)
     if choices.ask_for_bins:
         reading.binned = True
-    elif whole and _are_codes(cells):
+    elif unique and (_ID_NAME.search(name) or (rows > FEW_WHOLE and _are_serials(ordered))):
+        reading.kind, reading.objection = "id", "Each row has its own value."
+    elif whole and are_codes(cells):
         return None
-    elif choices.kind == "categories" or len(distinct) <= (FEW_WHOLE if whole else FEW_DECIMAL):
+    elif choices.kind == "categories" or distinct <= (FEW_WHOLE if whole else FEW_DECIMAL):
         reading.kind = "categories" if whole or choices.kind else "numbers"
-        if not choices.kind and _ID_NAME.search(name) and len(distinct) == rows >= COMMON:
-            reading.kind, reading.objection = "id", "Each row has its own value."
     elif whole and _ID_NAME.search(name) and not choices.use:
         return _as_text(cells.distinct(), choices)
     else:
         reading.binned = True
-        counts_rows = distinct[-1] - distinct[0] < 2 * rows
-        long_serials = distinct[0] >= 1e7 and distinct[-1] < 2 * distinct[0]
-        if whole and len(distinct) == rows and (counts_rows or long_serials) and not choices.use:
-            reading.kind, reading.objection = "id", "Each row has its own value."
     return reading
 
 
-def _are_codes(cells: Cells) -> bool:
+def _are_serials(ordered: np.ndarray) -> bool:
+    """Whether whole numbers count the rows, or are long and close together."""
+    low, high = float(ordered[0]), float(ordered[-1])
+    return high - low < 2 * len(ordered) or (low >= 1e7 and high < 2 * low)
+
+
+def are_codes(cells: Cells) -> bool:
     """Digits that a number would not keep: a leading zero, or more than a float holds."""
     if cells.typed_numbers is not None:
         return False
@@ -140,7 +162,8 @@ def _order_differs(cells: Cells, known: np.ndarray, style: NumberStyle) -> bool:
 
 
 def _as_dates(cells: Cells, choices: Choices) -> Reading | None:
-    if not look_like_dates(_probe(cells)).any():
+    probe = _probe(cells)
+    if not any(map(_TWO_DIGITS.search, probe.to_pylist())) or not look_like_dates(probe).any():
         return None
     day_first = day_comes_first(cells.texts) if choices.day_first is None else choices.day_first
     markers, values = _markers(choices, _NUMBER_MARKERS), cells.moments(bool(day_first))

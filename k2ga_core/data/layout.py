@@ -67,7 +67,9 @@ def find_layout(head: Rows, header: Any, skip_rows: Any) -> Layout:
         return Layout(None, first, skipped, [""] * len(rows[first]), notes)
     if header is None and skip_rows is None and _is_second_header(below):
         skipped.add(later[0])
-        notes.append(f"Skipped a second header row: {quoted(filter(None, below[0]), 2)}.")
+        notes.append(
+            f"Skipped a second header row: {quoted(dict.fromkeys(filter(None, below[0])), 2)}."
+        )
     return Layout(first, first + 1, skipped, rows[first], notes)
 
 

@@ -19,6 +19,8 @@ _REWRITES = [
     ("’", "'"),
     (r"^\((.*)\)$|^(.*\d)-$", r"-\1\2"),
 ]
+_PROOF = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+")  # cannot be a thousands mark
+_UNIT = re.compile(r"[-+]?[\d.,]*\d ?((?:[^\W\d_]|°)(?:[^\W\d_]|/){0,7})")
 _PROBE = 200
 
 
@@ -33,8 +35,8 @@ def parse_numbers(texts: pa.Array, style: NumberStyle) -> np.ndarray:
     """The value of each trimmed text, or NaN. One that can be read two ways follows `style`."""
     if style.decimal == ".":
         with suppress(pa.ArrowInvalid):
-            pc.cast(_without_blanks(texts[:_PROBE]), pa.float64())  # failing on all is slow
-            return _floats(_without_blanks(texts))
+            _plain(texts[:_PROBE])  # failing on all of them would be slow
+            return _plain(texts)
     bare = _bare(texts, style.unit)
     values = _read(bare, style.decimal)
     if len(rest := np.flatnonzero(np.isnan(values))):
@@ -44,23 +46,27 @@ def parse_numbers(texts: pa.Array, style: NumberStyle) -> np.ndarray:
 
 def decimal_mark(texts: pa.Array) -> str | None:
     """The decimal mark that the texts prove; "?" if they read both ways; None if they use none."""
-    for part in (texts[:_PROBE], texts):
-        bare = _bare(part.filter(pc.match_substring_regex(part, r"\d[.,]\d")), r"\p{L}+")
-        point, comma = (pc.match_substring_regex(bare, _PATTERNS[mark]) for mark in ".,")
-        if point.true_count != comma.true_count:
-            return "." if point.true_count > comma.true_count else ","
-    return "?" if point.true_count else None
+    votes = {".": 0, ",": 0}
+    for text in texts[:_PROBE].to_pylist():
+        if proof := _PROOF.fullmatch(text):
+            votes[proof[1] or proof[2]] += 1
+    if votes["."] != votes[","]:
+        return max(votes, key=votes.__getitem__)
+    marked = texts.filter(pc.or_(*(pc.match_substring(texts, mark) for mark in ".,")))
+    if not len(marked):
+        return None
+    bare = _bare(marked, r"[a-zA-Z°/]+")
+    point, comma = (pc.match_substring_regex(bare, _PATTERNS[mark]).true_count for mark in ".,")
+    return "." if point > comma else "," if comma > point else "?" if point else None
 
 
-def common_unit(texts: pa.Array) -> str:
+def common_unit(texts: list[str]) -> str:
     """The one unit, such as kg, that follows the numbers, if there is just one."""
-    found = pc.extract_regex(texts, r"^[-+]?[\d.,]*\d ?(?P<unit>[\p{L}°][\p{L}/²³]{0,7})$")
-    units = pc.struct_field(found.drop_null(), "unit")
-    if len(distinct := units.unique()) != 1:
+    units = [found[1] for found in map(_UNIT.fullmatch, texts) if found]
+    if len(set(units)) != 1:
         return ""
-    unit = distinct[0].as_py()
     # Beside bare numbers, 5k is more likely a multiple than a unit.
-    return "" if unit.lower() in ("k", "m", "b") and len(units) < 0.9 * len(texts) else unit
+    return "" if units[0].lower() in ("k", "m", "b") and len(units) < 0.9 * len(texts) else units[0]
 
 
 def number_text(value: float) -> str:
@@ -91,9 +97,13 @@ def _read(bare: pa.Array, decimal: str) -> np.ndarray:
     return _floats(pc.if_else(valid, pc.replace_substring(bare, decimal, "."), None))
 
 
-def _without_blanks(texts: pa.Array) -> pa.Array:
-    filled = pc.not_equal(texts, "")
-    return pc.if_else(filled, texts, None) if filled.false_count else texts
+def _plain(texts: pa.Array) -> np.ndarray:
+    """Numbers as a program writes them, among the commonest gaps. Anything else raises."""
+    lengths = pc.binary_length(texts).to_numpy()
+    short = np.flatnonzero(lengths <= 2)
+    gaps = np.zeros(len(texts), bool)
+    gaps[short] = pc.is_in(texts.take(short), pa.array(["", "NA", "?"], texts.type))
+    return _floats(pc.if_else(gaps, None, texts) if gaps.any() else texts)
 
 
 def _floats(texts: pa.Array) -> np.ndarray:

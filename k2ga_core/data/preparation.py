@@ -89,7 +89,7 @@ def survey(
     table: pd.DataFrame | str | os.PathLike[str], settings: Settings, rows: np.ndarray | None = None
 ) -> Prepared:
     """As `prepare`, however few columns are usable."""
-    table = as_frame(table)
+    table = as_frame(table).copy(deep=False)  # so that later edits change no lazy part
     check_size(*table.shape)
     if not len(table):
         raise K2GAError("The table has no rows.")

@@ -13,6 +13,7 @@ import pandas as pd
 import pyarrow as pa
 
 from k2ga_core import limits
+from k2ga_core.data.binning import bin_numbers
 from k2ga_core.data.cells import Cells, column_arrays
 from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.numbers import NumberStyle, parse_numbers
@@ -46,15 +47,16 @@ class Column:
     def read(self, cells: Cells) -> np.ndarray:
         """The code of each of the cells' values: a state, GAP or UNSEEN."""
         codes = np.full(len(cells.blank), UNSEEN, np.uint8)
+        values = None
         if self.bin_codes:
             values = (
                 cells.moments(self.day_first)
                 if self.kind == "dates"
                 else cells.numbers(NumberStyle(self.decimal, self.unit))
             )
-            codes = np.array(self.bin_codes, np.uint8)[np.searchsorted(self.cuts, values, "right")]
+            codes = np.array(self.bin_codes, np.uint8).take(bin_numbers(values, self.cuts))
             codes[np.isnan(values)] = UNSEEN
-        codes[cells.blank | cells.among(tuple(self.markers))] = self.blank
+        codes[cells.blank | cells.among(tuple(self.markers), values)] = self.blank
         if not self.bin_codes:  # a categorical column may have a category of spaces alone
             codes[cells.blank] = UNSEEN
         rest = np.flatnonzero(codes == UNSEEN)

@@ -77,16 +77,12 @@ def given_states(array: pd.Categorical, present: list[int]) -> Draft:
 
 def find_states(name: str, reading: Reading, choices: Choices, settings: Settings) -> Draft:
     """The states that a column has before the user merges or orders them."""
-    cells, words = reading.cells, reading.filled
-    draft = Draft()
-    if reading.values is not None:
-        known = words & ~np.isnan(reading.values)
-        words = words & ~known
-        if reading.binned:
-            draft = _bins(name, reading, reading.values, known, choices, settings)
-        else:
-            draft = _each_number(reading.values, known, cells)
-    counts = _tally(cells, words)
+    cells, draft = reading.cells, Draft()
+    if reading.binned:
+        draft = _bins(name, reading, choices, settings)
+    elif reading.values is not None:
+        draft = _each_number(reading.values, reading.known, cells)
+    counts = _tally(cells, reading.filled & ~reading.known)
     groups = group_spellings(counts)
     rows = {label: sum(counts[text] for text in texts) for label, texts in groups.items()}
     if merged := [text for texts in groups.values() if len(texts) > 1 for text in sorted(texts)]:
@@ -172,16 +168,9 @@ def _each_number(values: np.ndarray, known: np.ndarray, cells: Cells) -> Draft:
     return draft
 
 
-def _bins(
-    name: str,
-    reading: Reading,
-    values: np.ndarray,
-    known: np.ndarray,
-    choices: Choices,
-    settings: Settings,
-) -> Draft:
-    dates, finite = reading.kind == "dates", known & np.isfinite(values)
-    ordered = np.sort(np.repeat(values[finite], reading.cells.counts[finite]))
+def _bins(name: str, reading: Reading, choices: Choices, settings: Settings) -> Draft:
+    dates, ordered = reading.kind == "dates", reading.ordered
+    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
     if not len(ordered):
         ordered = np.zeros(1)
     if choices.cuts is None:
@@ -190,7 +179,7 @@ def _bins(
     else:
         method, asked = "your cuts", _own_cuts(name, choices.cuts, reading)
     cuts = without_empty_bins(asked, ordered)
-    example = reading.cells.spelt(np.flatnonzero(known)[:1])[0].strip()
+    example = reading.cells.spelt(np.array([reading.known.argmax()]))[0].strip()
     labels = label_bins(
         cuts, ordered, None if dates else label_template(example, reading.style.unit)
     )

@@ -54,7 +54,8 @@ class Sheet:
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> Any:
     small = []
-    for sheet in map(book.get_sheet_by_name, names):
+    for name in names:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.width > 1 and sheet.height >= _TABLE_ROWS:
             return sheet
         small.append(sheet)
@@ -67,7 +68,7 @@ def _named(book: CalamineWorkbook, names: list[str], sheet: str | int) -> Any:
     options = {str(i): name for i, name in enumerate(names)} | {name: name for name in names}
     if str(sheet) not in options:
         raise K2GAError(f'The workbook has no sheet "{sheet}". It has {quoted(names, 12)}.')
-    return book.get_sheet_by_name(options[str(sheet)])
+    return book.get_sheet_by_name(options[str(sheet)], load_merged_cells=False)
 
 
 def _measure(content: bytes) -> None:
