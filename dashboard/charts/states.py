@@ -110,7 +110,7 @@ def _frame(
         uirevision=None,
         margin={"l": left, "t": 4, "b": 26},
         annotations=[each | corner | {"showarrow": False, "align": "left"} for each in headings],
-        xaxis={"tickformat": ".0%", "fixedrange": True, "nticks": 5},
+        xaxis={"tickformat": ".0%", "fixedrange": True, "nticks": 5, "automargin": False},
         yaxis=_ticks(places, chart_labels(labels, room)) | {"range": [y - 0.4, -0.5]},
     )
     hover = [
@@ -128,7 +128,7 @@ def _figures(chart: go.Figure, places: list[float], texts: list[str]) -> None:
 
 
 def _ticks(places: list[float], texts: list[str]) -> dict[str, Any]:
-    plain = {"showgrid": False, "zeroline": False, "fixedrange": True, "automargin": True}
+    plain = {"showgrid": False, "zeroline": False, "fixedrange": True, "automargin": False}
     return {"tickmode": "array", "tickvals": places, "ticktext": texts} | plain
 
 

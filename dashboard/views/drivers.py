@@ -52,23 +52,25 @@ def show(workspace: Workspace, network: Network) -> None:
 
 def _ranking(ranked: pd.DataFrame, edition: str) -> list[str]:
     """Show the ranking, and return the columns to chart."""
+    names = [shortened(name, 52) for name in ranked.index]
+    listed = pd.DataFrame({"column": names, "share": 100 * ranked["share"], "link": ranked["link"]})
     with st.container(key="drivers"):
         chosen = st.dataframe(
-            ranked.reset_index()[["column", "share", "link"]],
+            listed,
             key=f"ranking-{edition}",
             hide_index=True,
-            height=38 + 35 * min(len(ranked), 11),
+            height="content" if len(ranked) < 15 else 496,
             on_select="rerun",
             column_config={
-                "column": st.column_config.TextColumn("Column", width=310),
+                "column": st.column_config.TextColumn("Column", width=340),
                 "share": st.column_config.ProgressColumn(
                     "Tells",
-                    width=130,
+                    width=120,
                     help="The share of the uncertainty about the outcome that goes when this "
                     "column alone is known.",
-                    format="percent",
+                    format="%.1f%%",
                     min_value=0,
-                    max_value=1,
+                    max_value=100,
                     color=style.BLUE,
                 ),
                 "link": st.column_config.TextColumn("Link", width=115, help=_LINKS),

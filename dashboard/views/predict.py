@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard import options
 from dashboard.text import counted, plain, shortened
 from dashboard.views import use_choices
+from dashboard.views.tables import show_frame
 from dashboard.workspace import Workspace
 from k2ga_core.data import read_table
 from k2ga_core.data.layout import distinct_names
@@ -109,16 +110,6 @@ def _report(name: str, chances: pd.DataFrame) -> str:
 
 
 def _preview(rows: pd.DataFrame) -> None:
-    shown = rows.iloc[:, :PREVIEW_COLUMNS]
-    # By position, as Streamlit reads some column names as instructions.
-    keys = [f"c{number}" for number in range(shown.shape[1])]
-    labels = [st.column_config.Column(shortened(name, 32), help=plain(name)) for name in shown]
-    with st.container(key="rows-preview"):
-        st.dataframe(
-            shown.set_axis(keys, axis=1),
-            hide_index=True,
-            height=38 + 35 * min(len(rows), 9),
-            column_config=dict(zip(keys, labels, strict=True)),
-        )
-    if shown.shape[1] < rows.shape[1]:
+    show_frame(rows.iloc[:, :PREVIEW_COLUMNS], "rows-preview", 32)
+    if rows.shape[1] > PREVIEW_COLUMNS:
         st.caption(f"The download has all {rows.shape[1]:,} columns.")

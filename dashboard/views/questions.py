@@ -11,7 +11,7 @@ from dashboard.views import questions_resampled, use_choices
 from dashboard.workspace import Workspace
 from k2ga_core.network import Network
 
-MOST_COLUMNS, MOST_STATES = 40, 12
+FIRST_COLUMNS, MOST_COLUMNS, MOST_STATES = 15, 60, 12
 SHORT_NAME = 18
 
 
@@ -28,6 +28,9 @@ def show(workspace: Workspace, network: Network) -> None:
         watched = st.multiselect(
             "Columns to show", names, placeholder="Those that move most", **key
         )
+        label = "Show every column" if len(names) <= MOST_COLUMNS else "Show more columns"
+        many = len(names) > FIRST_COLUMNS and not watched
+        more = many and st.toggle(label, **use_choices.kept(workspace, "more", False))
         _cautions(network, seen, do)
     with right:
         with st.spinner("Working it out…"):
@@ -37,7 +40,7 @@ def show(workspace: Workspace, network: Network) -> None:
         moved = answer[["low", "high"]].sub(answer["before"], axis=0).abs().max(axis=1).round(9)
         by_column = moved.groupby(level="column", sort=False).max().drop([*seen, *do])
         shown = watched or list(by_column.sort_values(ascending=False, kind="stable").index)
-        total, shown = len(shown), shown[:MOST_COLUMNS]
+        total, shown = len(shown), shown[: MOST_COLUMNS if watched or more else FIRST_COLUMNS]
         if not shown:
             st.info("Every column is seen or set, so none is left to move.")
             return
@@ -45,10 +48,10 @@ def show(workspace: Workspace, network: Network) -> None:
         with st.container():
             if do:
                 answer = questions_resampled.widened(workspace, network, answer, do, seen)
-        _key(bool(seen or do), bool(do), answer.attrs.get("resamples", 0))
+        _key(bool(seen), bool(do), answer.attrs.get("resamples", 0))
         _bars(answer, shown)
         if total > len(shown):
-            st.caption(f"These are {len(shown)} of {total:,} columns. Name others at the left.")
+            st.caption(f"These are {len(shown)} of {total:,} columns. Ask for others at the left.")
 
 
 def _evidence(
@@ -65,7 +68,8 @@ def _evidence(
 
 
 def _answer(network: Network, seen: dict[str, str], do: dict[str, str]) -> pd.DataFrame:
-    before = network.marginals()
+    """With something set, `before` has what is seen, so that the bars show the setting alone."""
+    before = network.marginals(seen if do else None)
     if do:
         answer = network.effects(do, seen)
     else:
@@ -89,8 +93,9 @@ def _cautions(network: Network, seen: dict[str, str], do: dict[str, str]) -> Non
         )
 
 
-def _key(asked: bool, ranged: bool, resamples: int) -> None:
-    marks = [(style.BLUE, "Now"), (states.PALE_GREY, "Before")] if asked else []
+def _key(seen: bool, ranged: bool, resamples: int) -> None:
+    before = "Before setting, with what is seen" if seen and ranged else "Before"
+    marks = [(style.BLUE, "Now"), (states.PALE_GREY, before)] if seen or ranged else []
     if ranged:
         marks.append((states.PALE_BLUE, "Range over equivalent networks"))
     if resamples:

@@ -15,6 +15,7 @@ from k2ga_core.search.constraint_list import ConstraintList
 
 if TYPE_CHECKING:
     import networkx as nx
+
     from k2ga_core.result import Result
 
 JOB = "intervention"
@@ -49,6 +50,8 @@ def widened(
     if result is None or result.network is not network:
         return answer
     if ranges is None or ranges.result is not result:
+        if stale := workspace.jobs.get(JOB):
+            stale.stop()
         ranges = workspace.state[JOB] = Ranges(result)
     given = workspace.resampled.graphs if _alike(workspace.resampled, result) else []
     columns = list(answer.index.unique("column"))

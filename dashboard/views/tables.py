@@ -18,28 +18,14 @@ MOST_LINES = 1000
 FEW_ROWS = 5
 
 
-def show_table(network: Network, column: str, lines_in_view: int = 9) -> None:
-    """The table under a line that names it. It fits half of the page's width."""
+def show_table(network: Network, column: str, letters: int = 80) -> None:
+    """The table under a line that names it. Its headings share about this many letters."""
     table, rows, parents = network.table(column), network.support(column), network.parents(column)
-    given = ", given " + ", ".join(plain(shortened(p, 70)) for p in parents) if parents else ""
+    given = ", given " + ", ".join(plain(shortened(p, letters)) for p in parents) if parents else ""
     st.markdown(f"The chance of each state of **{plain(column)}**{given}")
     shown = np.sort(np.argsort(-rows.to_numpy(), kind="stable")[:MOST_LINES])
     frame = _flat(table.iloc[shown], rows.iloc[shown], parents)
-    width = max(12, 70 // len(frame.columns))
-    settings = [st.column_config.TextColumn(shortened(p, width), help=plain(p)) for p in parents]
-    count = st.column_config.NumberColumn("Rows", format="localized")
-    chances = [
-        st.column_config.NumberColumn(shortened(state, width), help=plain(state), format="%.3f")
-        for state in table.columns
-    ]
-    keys = [f"c{number}" for number in range(len(frame.columns))]
-    with st.container(key="probability-table"):
-        st.dataframe(
-            frame.set_axis(keys, axis=1),
-            hide_index=True,
-            height=38 + 35 * min(len(frame), lines_in_view),
-            column_config=dict(zip(keys, [*settings, count, *chances], strict=True)),
-        )
+    show_frame(frame, "probability-table", max(16, letters // len(frame.columns)))
     notes = [f"Smoothed with an equivalent sample size of {network.ess:g}."]
     if len(shown) < len(table):
         notes.append(f"Of {len(table):,} lines, these have the most rows.")
@@ -55,6 +41,21 @@ def show_table(network: Network, column: str, lines_in_view: int = 9) -> None:
         icon=":material/download:",
         type="tertiary",
     )
+
+
+def show_frame(frame: pd.DataFrame, key: str, letters: int) -> None:
+    """A frame whose headings are users' text. Those over `letters` long are whole on hovering."""
+    # Streamlit reads some names as instructions, and keeps a width for as long as its name stays.
+    ids = [f"{number}-{hash(name)}" for number, name in enumerate(frame)]
+    headings = [
+        st.column_config.NumberColumn(shortened(name, letters), help=plain(name), format="%.4f")
+        if column.dtype.kind == "f" and column.between(0, 1).all()
+        else st.column_config.Column(shortened(name, letters), help=plain(name))
+        for name, column in frame.items()
+    ]
+    with st.container(key=key):
+        config = dict(zip(ids, headings, strict=True))
+        st.dataframe(frame.set_axis(ids, axis=1), hide_index=True, column_config=config)
 
 
 def _flat(table: pd.DataFrame, rows: pd.Series, parents: list[str]) -> pd.DataFrame:

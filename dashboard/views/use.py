@@ -29,8 +29,7 @@ def show(workspace: Workspace) -> None:
 
 
 def _tables(workspace: Workspace, network: Network) -> None:
-    column = use_choices.column(workspace, network, "Column")
-    show_table(network, column, lines_in_view=11)
+    show_table(network, use_choices.column(workspace, network, "Column"), letters=180)
 
 
 _SECTIONS = {

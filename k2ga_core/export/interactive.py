@@ -13,7 +13,7 @@ import numpy as np
 
 from k2ga_core.export import layout
 from k2ga_core.export.picture import legend_svg
-from k2ga_core.export.style import FONT_SIZE, LIGHT, Palette, Stroke, strokes
+from k2ga_core.export.style import FONT_SIZE, LIGHT, Palette, Stroke, hub_colours, strokes
 
 Places = Mapping[str, tuple[float, float]]
 MOST_BENT_EDGES = 400
@@ -82,14 +82,28 @@ def html(graph: nx.DiGraph) -> bytes:
     from jinja2 import Environment, FileSystemLoader
     from pyvis.network import Network
 
-    places, drawing = layout.positions(graph), Network(directed=True)
+    places, drawing = _widened(layout.positions(graph)), Network(directed=True)
     drawing.nodes, drawing.edges = nodes(graph, places), edges(graph, places)
+    colours = hub_colours(graph)
+    for node, name in zip(drawing.nodes, graph, strict=True):
+        if name in colours:
+            node |= {"borderWidth": 3, "color": {"border": colours[name], "background": LIGHT.node}}
+    for edge, each in zip(drawing.edges, strokes(graph), strict=True):
+        if each.source in colours and not each.required:
+            edge["color"] = colours[each.source]
     drawing.templateEnv = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True
     )
     drawing.templateEnv.globals.update(library=library(), legend=legend_svg(graph), look=options())
     drawing.path = "network.html"
     return drawing.generate_html().encode()
+
+
+def _widened(places: Places) -> Places:
+    """A tall drawing is stretched sideways, toward the shape of a screen."""
+    width, height = np.ptp([*places.values()] or [(0, 0)], axis=0)
+    stretch = float(np.clip(1.7 * height / (width or 1), 1, 2))
+    return {name: (round(x * stretch, 1), y) for name, (x, y) in places.items()}
 
 
 def _about(stroke: Stroke) -> str:

@@ -10,7 +10,7 @@ import networkx as nx
 from k2ga_core.export.graphviz import centres
 from k2ga_core.export.grid import grid_places
 from k2ga_core.export.markup import xml_safe
-from k2ga_core.export.style import FONT, FONT_SIZE, LIGHT, Stroke, strokes
+from k2ga_core.export.style import FONT, FONT_SIZE, LIGHT, Stroke, hub_colours, is_dense, strokes
 
 LINE = 20
 MOST_LINES = 8
@@ -45,10 +45,12 @@ def positions(graph: nx.DiGraph) -> dict[str, tuple[float, float]]:
 def dot_source(graph: nx.DiGraph, styled: bool = True) -> str:
     """The network in Graphviz's language. Nodes have made-up ids, and their names as labels."""
     ids = {name: f"n{number}" for number, name in enumerate(graph)}
-    nodes = [_label(name) for name in graph]
+    colours = hub_colours(graph)
+    outlines = {name: f' color="{colour}" penwidth=3' for name, colour in colours.items()}
+    nodes = [_label(name) + outlines.get(name, "") for name in graph]
     if _suits_layers(graph):
         effort = "mclimit=4" if graph.size() < 200 else "mclimit=0.5 nslimit=4"
-        arrangement = f"layout=dot nodesep=0.3 ranksep=0.5 pack=20 {effort}"
+        arrangement = f"layout=dot {_spacing(graph)} pack=8 {effort}"
     else:
         arrangement = "layout=nop splines=false"
         places = _on_grid(graph).values()
@@ -64,7 +66,8 @@ def dot_source(graph: nx.DiGraph, styled: bool = True) -> str:
         *(f"  n{number} [{about}];" for number, about in enumerate(nodes)),
         *(
             f"  {ids[each.source]} -> {ids[each.target]} "
-            f"[minlen={drops.get(each.target, 1)} {_line(each) if styled else ''}];"
+            f"[minlen={drops.get(each.target, 1)} "
+            f"{_line(each, colours.get(each.source)) if styled else ''}];"
             for each in strokes(graph)
         ),
         "}\n",
@@ -88,6 +91,14 @@ def _suits_layers(graph: nx.DiGraph) -> bool:
         and max(widths, default=0) <= WIDEST_MEAN_LAYER
         and crossed <= MOST_CROSSED_LAYERS
     )
+
+
+def _spacing(graph: nx.DiGraph) -> str:
+    if not (is_dense(graph) and nx.is_directed_acyclic_graph(graph)):
+        return "nodesep=0.3 ranksep=0.5"
+    # Edges that cross a layer are kept apart as nodes are, which makes a dense network wide.
+    layers = len(list(nx.topological_generations(graph)))
+    return f"nodesep=0.1 ranksep={min(1.3, max(0.5, graph.size() / 11 / layers)):.2f}"
 
 
 def _staggered_leaves(graph: nx.DiGraph) -> dict[str, int]:
@@ -124,8 +135,8 @@ def _wide_letters(text: str) -> int:
     return sum(unicodedata.east_asian_width(letter) in "WF" for letter in text)
 
 
-def _line(stroke: Stroke) -> str:
+def _line(stroke: Stroke, colour: str | None) -> str:
     about = f"penwidth={stroke.width} arrowsize={1.05 - 0.07 * stroke.width:.2f}"
     if stroke.required:
         return f'{about} color="{LIGHT.required}" dir=both arrowtail=dot'
-    return about if stroke.head else f"{about} dir=none"
+    return about + (f' color="{colour}"' if colour else "") + ("" if stroke.head else " dir=none")

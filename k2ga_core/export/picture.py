@@ -10,7 +10,7 @@ import networkx as nx
 
 from k2ga_core.export.graphviz import run_graphviz
 from k2ga_core.export.layout import dot_source
-from k2ga_core.export.style import FONT, LIGHT, Stroke, legend, strokes
+from k2ga_core.export.style import FONT, HUB_COLOURS, LIGHT, Stroke, hub_colours, legend, strokes
 
 LEGEND_WIDTH, LEGEND_LINE = 420, 22
 SHARPNESS = 2
@@ -51,7 +51,7 @@ def _drawing(graph: nx.DiGraph) -> tuple[str, int, int]:
     body = re.sub(r"<!--.*?-->\n|<title>.*?</title>\n|</svg>", "", body)
     body = body.replace(f'font-family="{FONT}"', f'font-family="{FONT}, Verdana, sans-serif"')
     shapes, legend_height = _legend(graph)
-    scale = max(1, inner_width / 1200, inner_height / 1200)
+    scale = max(1, inner_width / 1500, inner_height / 1500)
     width = math.ceil(max(inner_width, LEGEND_WIDTH * scale))
     height = math.ceil(inner_height + legend_height * scale)
     text = (
@@ -65,12 +65,18 @@ def _drawing(graph: nx.DiGraph) -> tuple[str, int, int]:
 
 
 def _legend(graph: nx.DiGraph) -> tuple[str, int]:
-    lines = legend(strokes(graph))
+    lines = [(_sample(stroke), meaning) for stroke, meaning in legend(strokes(graph))]
+    if hub_colours(graph):
+        dashes = "".join(
+            f'<path d="M{10 * i} 0h10" stroke="{colour}" stroke-width="3"/>'
+            for i, colour in enumerate(HUB_COLOURS[:4])
+        )
+        lines.append((dashes, "Coloured: it belongs to the node with that outline"))
     shapes = "".join(
-        f'<g transform="translate(18 {(number + 0.6) * LEGEND_LINE:.0f})">{_sample(stroke)}'
+        f'<g transform="translate(18 {(number + 0.6) * LEGEND_LINE:.0f})">{sample}'
         f'<text x="52" y="4.5" font-family="{FONT}, Verdana, sans-serif" font-size="12" '
         f'fill="{LIGHT.text}">{meaning}</text></g>'
-        for number, (stroke, meaning) in enumerate(lines)
+        for number, (sample, meaning) in enumerate(lines)
     )
     return shapes, len(lines) * LEGEND_LINE + 12
 

@@ -23,6 +23,9 @@ LIGHT = Palette("#ffffff", "#17212b", "#e6f1f9", "#0072b2", "#55626e", "#d55e00"
 DARK = Palette("#0e1117", "#f2f5f7", "#17344a", "#56b4e9", "#a4b0ba", "#e69f00")
 FONT = "DejaVu Sans"
 FONT_SIZE = 14
+# Paul Tol's muted colours, which colour-blind readers can tell apart.
+HUB_COLOURS = ("#332288", "#44aa99", "#cc6677", "#999933", "#88ccee", "#882255", "#117733")
+DENSE = 2  # edges to a node
 
 
 class Stroke(NamedTuple):
@@ -52,6 +55,16 @@ def strokes(graph: nx.DiGraph) -> list[Stroke]:
         )
         for (source, target, about), weight in zip(graph.edges(data=True), weights, strict=True)
     ]
+
+
+def is_dense(graph: nx.DiGraph) -> bool:
+    return graph.size() > DENSE * max(10, len(graph) - nx.number_of_isolates(graph))
+
+
+def hub_colours(graph: nx.DiGraph) -> dict[str, str]:
+    """In a dense network, a colour for each busiest parent, by which the eye follows its edges."""
+    hubs = sorted(graph, key=graph.out_degree, reverse=True) if is_dense(graph) else []
+    return dict(zip(hubs, HUB_COLOURS, strict=False))
 
 
 def legend(drawn: list[Stroke]) -> list[tuple[Stroke, str]]:

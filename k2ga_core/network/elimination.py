@@ -13,6 +13,7 @@ from k2ga_core.data import GAP
 from k2ga_core.network.family import Family
 
 BATCH_CELLS = 1_000_000
+WORTH_SORTING = 2_000  # cells a row, past which equal rows are found and worked out once
 
 # Hidden columns in rising order, and log values with an axis for each and a last one for the rows.
 Factor = tuple[tuple[int, ...], np.ndarray]
@@ -64,6 +65,18 @@ def eliminate(plan: Plan, codes: np.ndarray, rows: np.ndarray, keep: int | None)
     Indexed [row], or [state, row] when a column is kept.
     """
     members = sorted({member for family in plan.families for member in family.members})
+    if plan.cells <= WORTH_SORTING or len(rows) == 1:
+        return _in_batches(plan, codes, members, rows, keep)
+    groups, source = equal_rows(codes[np.ix_(members, rows)]), np.empty(len(rows), np.intp)
+    for number, alike in enumerate(groups):
+        source[alike] = number
+    firsts = rows[[alike[0] for alike in groups]]
+    return _in_batches(plan, codes, members, firsts, keep)[..., source]
+
+
+def _in_batches(
+    plan: Plan, codes: np.ndarray, members: list[int], rows: np.ndarray, keep: int | None
+) -> np.ndarray:
     step = max(1, BATCH_CELLS // max(plan.cells, len(members)))
     batch = np.empty((len(codes), min(step, len(rows))), np.uint8)
     parts = []
@@ -72,6 +85,13 @@ def eliminate(plan: Plan, codes: np.ndarray, rows: np.ndarray, keep: int | None)
         batch[members, : len(some)] = codes[np.ix_(members, some)]
         parts.append(_eliminate_batch(plan, batch[:, : len(some)], keep))
     return np.concatenate(parts, axis=-1)
+
+
+def equal_rows(values: np.ndarray) -> list[np.ndarray]:
+    """The positions of each set of equal rows, in bytes that are indexed [column, row]."""
+    keys = np.ascontiguousarray(values.T).view(f"V{len(values)}").ravel()
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(keys[order[1:]] != keys[order[:-1]]) + 1)
 
 
 def _eliminate_batch(plan: Plan, codes: np.ndarray, keep: int | None) -> np.ndarray:

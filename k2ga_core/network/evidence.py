@@ -1,8 +1,8 @@
-"""Turn the names and values in a question into column and state numbers, or refuse them."""
+"""Between the names in a question or an answer, and column and state numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -15,6 +15,22 @@ def column_number(schema: Schema, column: object) -> int:
     if str(column) not in schema.states:
         raise unknown("column in the network named", column, schema.names)
     return schema.names.index(str(column))
+
+
+def column_numbers(schema: Schema, columns: Iterable[str] | None) -> list[int]:
+    """None means every column."""
+    if columns is None:
+        return list(range(len(schema.names)))
+    names = [columns] if isinstance(columns, str) else columns
+    if not (numbers := list(dict.fromkeys(column_number(schema, name) for name in names))):
+        raise K2GAError("Name at least one column.")
+    return numbers
+
+
+def state_index(schema: Schema, columns: Iterable[int]) -> pd.MultiIndex:
+    names = [schema.names[number] for number in columns]
+    pairs = [(name, state) for name in names for state in schema.states[name]]
+    return pd.MultiIndex.from_tuples(pairs, names=["column", "state"])
 
 
 def known_states(

@@ -68,6 +68,12 @@ def with_ancestors(model: Model, columns: Iterable[int]) -> set[int]:
     return found
 
 
+def blanket(model: Model, column: int) -> list[int]:
+    """The column's parents, its children, and their other parents."""
+    families = (family.members for family in model.values() if column in family.members)
+    return sorted({member for members in families for member in members} - {column})
+
+
 def linked(families: Iterable[Family], hidden: Collection[int]) -> list[list[Family]]:
     """The families that hold a hidden column, in groups that share none."""
     holders: dict[int, list[Family]] = {}

@@ -15,9 +15,9 @@ from k2ga_core import limits
 from k2ga_core.data import GAP, Encoded, Schema
 from k2ga_core.data.reading import as_frame
 from k2ga_core.errors import K2GAError
-from k2ga_core.network import drivers, intervention, rowwise, sampling
-from k2ga_core.network.evidence import column_number, known_states
-from k2ga_core.network.family import Family, Model
+from k2ga_core.network import drivers, intervention, rowwise, sampling, storage
+from k2ga_core.network.evidence import column_number, column_numbers, known_states, state_index
+from k2ga_core.network.family import Family, Model, blanket
 from k2ga_core.network.inference import infer
 from k2ga_core.network.structure import Edge, make_graph
 
@@ -70,29 +70,13 @@ class Network:
         The dict holds the schema, `ess`, and the edges with their attributes. The frames hold the
         coded rows, which pack into a few bits a cell, and which cells of them were gaps.
         """
-        edges = [
-            [parent, child, about["weight"], about["compelled"], about["required"]]
-            for parent, child, about in self.graph.edges(data=True)
-        ]
-        cells = {"code": self._codes.ravel(), "gap": self._observed.ravel() == GAP}
-        saved = {"schema": self.schema.to_json(), "ess": self.ess, "edges": edges}
-        return saved, {"cells": pd.DataFrame(cells, copy=False)}
+        return storage.take_apart(self.schema, self._codes, self._observed, self.graph, self.ess)
 
     @classmethod
     def from_parts(cls, saved: Mapping[str, Any], frames: Mapping[str, pd.DataFrame]) -> Network:
         """The network that gave these parts. Damaged ones are refused."""
         try:
-            schema, ess = Schema.from_json(saved["schema"]), float(saved["ess"])
-            codes, gaps = (
-                frames["cells"][name].to_numpy(kind).reshape(len(schema.names), -1)
-                for name, kind in (("code", np.uint8), ("gap", np.bool_))
-            )
-            if (codes.max(axis=1) >= schema.arity).any() or not 0 < ess < math.inf:
-                raise ValueError("a number is out of range")
-            weights = {(parent, child): weight for parent, child, weight, _, _ in saved["edges"]}
-            pinned, required = ({tuple(e[:2]) for e in saved["edges"] if e[i]} for i in (3, 4))
-            observed = np.where(gaps, np.uint8(GAP), codes) if gaps.any() else None
-            return cls.fit(schema, codes, weights, ess, pinned, required, weights, observed)
+            return cls(*storage.put_together(saved, frames))
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise K2GAError(f"The saved network is damaged: {error}") from error
 
@@ -132,10 +116,10 @@ class Network:
         self, evidence: Evidence = None, columns: Iterable[str] | None = None
     ) -> pd.Series:
         """As `query`, for many columns at once (by default all), indexed by column and state."""
-        targets = self._targets(columns)
+        targets = column_numbers(self.schema, columns)
         chances, error = infer(self.model, targets, known_states(self.schema, evidence))
         values = np.concatenate([chances[target] for target in targets])
-        answer = pd.Series(values, self._index(targets), name="probability")
+        answer = pd.Series(values, state_index(self.schema, targets), name="probability")
         answer.attrs["error"] = error
         return answer
 
@@ -161,7 +145,7 @@ class Network:
         also: Iterable[nx.DiGraph] = (),
     ) -> pd.DataFrame:
         """As `intervene`, for many columns at once. `path` is whether `do` can reach each."""
-        targets, names = self._targets(columns), self.schema.names
+        targets, names = column_numbers(self.schema, columns), self.schema.names
         fixed = known_states(self.schema, do)
         known = known_states(self.schema, evidence, fixed)
         setting, watched = [names[c] for c in fixed], [names[c] for c in [*targets, *known]]
@@ -174,7 +158,7 @@ class Network:
                 )
                 reached |= intervention.descendants(edges, setting)
         chances = np.array([np.concatenate([a.chances[t] for t in targets]) for a in answers])
-        index = self._index(targets)
+        index = state_index(self.schema, targets)
         path = index.get_level_values(0).isin(reached)
         answer = pd.DataFrame({"low": chances.min(0), "high": chances.max(0), "path": path}, index)
         answer.attrs["error"] = max(each.error for each in answers)
@@ -186,17 +170,7 @@ class Network:
         `information` is the mutual information in the network, in bits, and `share` its part of
         the outcome's entropy. `link` is direct, indirect, only with others, or no path.
         """
-        target = column_number(self.schema, outcome)
-        links = drivers.links(self.graph, self.schema.names[target])
-        telling = [self._numbers[n] for n, link in links.items() if link in ("direct", "indirect")]
-        joints, error = drivers.modelled_pairs(self.model, target, [target, *telling])
-        bits = {self.schema.names[c]: drivers.information(joint) for c, joint in joints.items()}
-        ranked = pd.DataFrame({"information": bits, "link": links}, pd.Index(links, name="column"))
-        ranked = ranked.fillna({"information": 0.0})
-        ranked.insert(1, "share", ranked["information"] / (bits[self.schema.names[target]] or 1))
-        ranked = ranked.sort_values("information", ascending=False, kind="stable")
-        ranked.attrs["error"] = error
-        return ranked
+        return drivers.ranking(self.schema, self.model, self.graph, outcome)
 
     def rates(self, outcome: str, columns: Iterable[str] | None = None) -> pd.DataFrame:
         """The rate of each state of the outcome in each state of other columns.
@@ -204,26 +178,8 @@ class Network:
         It is indexed by column, state and outcome, and has `rows`, `observed` and `modelled`.
         """
         target = column_number(self.schema, outcome)
-        others = self._targets(columns)
-        others = [column for column in others if column != target or columns is not None]
-        joints, error = drivers.modelled_pairs(self.model, target, others)
-        modelled = np.vstack([joints[column] for column in others])
-        seen = self._observed
-        counts = np.vstack(
-            [drivers.observed_pairs(seen[c], seen[target], joints[c].shape) for c in others]
-        )
-        rows = counts.sum(axis=1, keepdims=True)
-        with np.errstate(invalid="ignore"):  # a state that no row has gets no rate
-            parts = {
-                "rows": np.broadcast_to(rows, counts.shape),
-                "observed": counts / rows,
-                "modelled": modelled / modelled.sum(axis=1, keepdims=True),
-            }
-        labels = [(*line, state) for line in self._index(others) for state in self._states(outcome)]
-        index = pd.MultiIndex.from_tuples(labels, names=["column", "state", "outcome"])
-        answer = pd.DataFrame({name: part.ravel() for name, part in parts.items()}, index)
-        answer.attrs["error"] = error
-        return answer
+        others = [c for c in column_numbers(self.schema, columns) if c != target or columns]
+        return drivers.rates(self.schema, self.model, self._observed, target, others)
 
     def predict_probabilities(self, rows: Rows, column: str) -> pd.DataFrame:
         """For each row, the chance of each state of a column, given the row's other cells.
@@ -231,30 +187,31 @@ class Network:
         Gaps, absent columns and states never seen count as unobserved. `attrs["unseen"]` counts
         the last by column, and `attrs["absent"]` lists the columns that have no known value.
         """
-        target = column_number(self.schema, column)
-        codes, unseen = self._encoded(rows)
-        chances, error = rowwise.posteriors(self.model, codes, target)
-        index = rows.index if isinstance(rows, pd.DataFrame) else None
-        answer = pd.DataFrame(chances.T, index, self._states(column))
-        empty = np.flatnonzero(codes.min(axis=1, initial=GAP) == GAP)
-        absent = [self.schema.names[number] for number in empty if number != target]
-        answer.attrs = {"error": error, "unseen": unseen, "absent": absent}
-        return answer
+        rows = as_frame(rows)
+        return self._chances(self._encoded(rows), column, rows.index)
 
     def predict(self, rows: Rows, column: str) -> pd.Series:
-        """The likeliest state for each row, in the column's own values."""
-        return self.likeliest(self.predict_probabilities(rows, column))
+        """The likeliest state for each row, in the column's own values.
+
+        If no row has a gap in the column's Markov blanket, no other column is read, and
+        `attrs["unseen"]` is empty.
+        """
+        rows, around = as_frame(rows), blanket(self.model, column_number(self.schema, column))
+        encoded = self._encoded(rows, only=around)
+        if (encoded.codes[around] == GAP).any():
+            encoded = self._encoded(rows)
+        return self.likeliest(self._chances(encoded, column, rows.index))
 
     def likeliest(self, probabilities: pd.DataFrame) -> pd.Series:
         """The predictions that go with an answer of `predict_probabilities`."""
         codes = probabilities.to_numpy().argmax(axis=1).astype(np.uint8)
         answer = self.schema.decode(probabilities.columns.name, codes).set_axis(probabilities.index)
-        answer.attrs = probabilities.attrs
+        answer.attrs = {key: probabilities.attrs[key] for key in ("error", "unseen")}
         return answer
 
     def log_likelihood(self, rows: Rows) -> float:
         """The mean log probability of a row, in nats. Gaps and states never seen are summed out."""
-        codes, _ = self._encoded(rows)
+        codes, _ = self._encoded(as_frame(rows))
         if not codes.size:
             raise K2GAError("A likelihood needs at least one row.")
         return float(rowwise.log_likelihoods(self.model, codes).mean())
@@ -302,24 +259,29 @@ class Network:
             graph.add_nodes_from(self.graph)
         return graph
 
-    def _encoded(self, rows: Rows) -> Encoded:
-        if not self.schema.locate(rows := as_frame(rows)):
+    def _encoded(self, rows: pd.DataFrame, only: list[int] | None = None) -> Encoded:
+        if not (places := self.schema.locate(rows)):
             raise K2GAError(
                 f'The rows have none of the network\'s columns, such as "{self.schema.names[0]}". '
                 "Check their header and separator."
             )
+        if only is not None:
+            wanted = [name for number in only if (name := self.schema.names[number]) in places]
+            sources = [self.schema.columns[name].source for name in wanted]
+            rows = rows.iloc[:, [places[name] for name in wanted]].set_axis(sources, axis=1)
         return self.schema.encode(rows)
+
+    def _chances(self, encoded: Encoded, column: str, index: pd.Index) -> pd.DataFrame:
+        target = column_number(self.schema, column)
+        chances, error = rowwise.posteriors(self.model, encoded.codes, target)
+        answer = pd.DataFrame(chances.T, index, self._states(column))
+        empty = np.flatnonzero(encoded.codes.min(axis=1, initial=GAP) == GAP)
+        absent = [self.schema.names[number] for number in empty if number != target]
+        answer.attrs = {"error": error, "unseen": encoded.unseen, "absent": absent}
+        return answer
 
     def _family(self, column: str) -> Family:
         return self.model[column_number(self.schema, column)]
-
-    def _targets(self, columns: Iterable[str] | None) -> list[int]:
-        if columns is None:
-            return list(self._numbers.values())
-        names = [columns] if isinstance(columns, str) else columns
-        if not (targets := list(dict.fromkeys(column_number(self.schema, n) for n in names))):
-            raise K2GAError("Name at least one column.")
-        return targets
 
     def _states(self, column: str) -> pd.Index:
         return pd.Index(self.schema.states[str(column)], name=str(column))
@@ -328,8 +290,3 @@ class Network:
         if parents := self.parents(column):
             return pd.MultiIndex.from_product([self._states(parent) for parent in parents])
         return pd.Index(["all rows"])
-
-    def _index(self, targets: list[int]) -> pd.MultiIndex:
-        names = [self.schema.names[target] for target in targets]
-        pairs = [(name, state) for name in names for state in self.schema.states[name]]
-        return pd.MultiIndex.from_tuples(pairs, names=["column", "state"])

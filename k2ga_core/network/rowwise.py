@@ -7,8 +7,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from k2ga_core.data import GAP
-from k2ga_core.network.elimination import eliminate, make_plan
-from k2ga_core.network.family import Family, Model, linked
+from k2ga_core.network.elimination import eliminate, equal_rows, make_plan
+from k2ga_core.network.family import Family, Model, blanket, linked
 from k2ga_core.network.sampling import Estimate, estimate
 
 # Up to this many cells a row, one plan for all rows is cheaper than one for each pattern of gaps.
@@ -33,11 +33,10 @@ def log_likelihoods(model: Model, codes: np.ndarray) -> np.ndarray:
 
 def posteriors(model: Model, codes: np.ndarray, target: int) -> tuple[np.ndarray, float]:
     """Chances [state, row] of the target given the other columns, and the worst sampling error."""
-    blanket = [family for family in model.values() if target in family.members]
-    around = sorted({member for family in blanket for member in family.members} - {target})
-    gappy = (codes[around] == GAP).any(axis=0)
+    holders = [family for family in model.values() if target in family.members]
+    gappy = (codes[blanket(model, target)] == GAP).any(axis=0)
     logs, error = np.empty((model[target].shape[-1], len(gappy))), 0.0
-    pieces: list[Piece] = [(blanket, {target}, np.flatnonzero(~gappy))]
+    pieces: list[Piece] = [(holders, {target}, np.flatnonzero(~gappy))]
     if gappy.any():
         codes = codes.copy()
         codes[target] = GAP
@@ -100,7 +99,7 @@ def _by_pattern(
                 yield [family], set(), rows[whole]
     touched &= counted
     found: dict[tuple[tuple[Family, ...], frozenset[int]], list[np.ndarray]] = {}
-    for alike in _equal_rows(np.packbits(np.vstack([gaps, touched]), axis=0)):
+    for alike in equal_rows(np.packbits(np.vstack([gaps, touched]), axis=0)):
         hidden = frozenset(np.flatnonzero(gaps[:, alike[0]]).tolist())
         some = [families[i] for i in np.flatnonzero(touched[:, alike[0]])]
         for group in _holding(linked(some, hidden), keep):
@@ -114,13 +113,6 @@ def _holding(groups: list[list[Family]], column: int | None) -> list[list[Family
     return [group for group in groups if column is None or column in (f.child for f in group)]
 
 
-def _equal_rows(values: np.ndarray) -> list[np.ndarray]:
-    """The positions of each set of equal rows, in bytes that are indexed [column, row]."""
-    keys = np.ascontiguousarray(values.T).view(f"V{len(values)}").ravel()
-    order = np.argsort(keys, kind="stable")
-    return np.split(order, np.flatnonzero(keys[order[1:]] != keys[order[:-1]]) + 1)
-
-
 def _estimates(
     model: Model, piece: Piece, codes: np.ndarray, targets: list[int]
 ) -> Iterator[tuple[Estimate, np.ndarray]]:
@@ -128,7 +120,7 @@ def _estimates(
     children = {family.child for family in families}
     part = {child: family for child, family in model.items() if child in children}
     members = sorted({member for family in families for member in family.members})
-    for alike in _equal_rows(codes[np.ix_(members, rows)]):
+    for alike in equal_rows(codes[np.ix_(members, rows)]):
         row = codes[:, rows[alike[0]]]
         known = {member: int(row[member]) for member in members if member not in hidden}
         yield estimate(part, targets, known, DRAWS), rows[alike]

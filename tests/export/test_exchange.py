@@ -24,7 +24,7 @@ AWKWARD = {
     "table": ["0", "1", "-1", "1.5", "1e5"],
     "node": ["default", "a  b", "a b", 'say "x" \\', "50%"],
     "2nd --> */ col": ["x\x01", "x\ny"],
-    **{name: naive.HOSTILE[number:] + ["no"] for number, name in enumerate(naive.HOSTILE)},
+    **{name: [*naive.HOSTILE[number:], "no"] for number, name in enumerate(naive.HOSTILE)},
 }
 
 
@@ -48,7 +48,7 @@ def plain():
 
 
 def cells(network, format):
-    """Each probability, with its column and its family's states as the file's comments spell them."""
+    """Each probability, with its column and its family's states as the file spells them."""
     quoted = r'("(?:[^"\\]|\\.)*")'
     note = rf"renamed: column {quoted}(?:, state {quoted})? is written {quoted}"
     found = re.findall(note, export.render(network, format).decode())

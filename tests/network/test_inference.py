@@ -24,7 +24,7 @@ def test_queries_match_enumeration(seed):
 
 
 def test_a_sampled_answer_is_within_its_stated_error(monkeypatch):
-    _, table, network = naive.random_case(3)
+    network = naive.random_case(3)[2]
     exact = network.marginals({"v0": "a"})
     monkeypatch.setattr(inference, "TREE_CELLS", 0)
     sampled = network.marginals({"v0": "a"})

@@ -24,6 +24,7 @@ def with_gaps(seed):
 def test_rows_with_gaps_match_enumeration(seed, shared_cells, monkeypatch):
     monkeypatch.setattr(rowwise, "SHARED_CELLS", shared_cells)
     monkeypatch.setattr(elimination, "BATCH_CELLS", 500)
+    monkeypatch.setattr(elimination, "WORTH_SORTING", 20)
     network, rows, likelihood, chances = with_gaps(seed)
     assert network.log_likelihood(rows) == pytest.approx(likelihood, abs=1e-9)
     assert_allclose(network.predict_probabilities(rows, "v0"), chances, rtol=0, atol=1e-9)
@@ -46,6 +47,15 @@ def test_predictions_come_in_the_columns_own_values_under_the_rows_own_index():
     found = naive.fitted(TABLE, [("sky", "code")]).predict(rows, "code")
     assert found.tolist() == [9, 1, 5]
     assert found.index.tolist() == [7, 7, 3]
+
+
+@pytest.mark.parametrize("share", [0, 0.2])
+def test_a_prediction_is_the_likeliest_state_given_the_whole_row(share):
+    rng, table, network = naive.random_case(6, 8, 0.25)
+    rows = table.mask(rng.random(table.shape) < share)
+    for name in table:
+        likeliest = network.predict_probabilities(rows, name).idxmax(axis=1)
+        assert network.predict(rows, name).tolist() == likeliest.tolist()
 
 
 def test_a_state_never_seen_is_unobserved_and_counted():
