@@ -22,6 +22,7 @@ ENDINGS = {
     "work_limit": "reached the work limit",
     "target_score": "reached the target score",
     "stopped": "stopped by you",
+    "consensus": "is the resamples' consensus, fitted",
 }
 
 
