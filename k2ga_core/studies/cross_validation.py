@@ -138,7 +138,8 @@ class CrossValidated(BaseStudy):
         )
         if self.target is None:
             return text
-        return f'{text} For "{self.target}", macro F1 is {self.f1:.3f} and accuracy {self.accuracy:.1%}.'
+        figures = f"macro F1 is {self.f1:.3f} and accuracy {self.accuracy:.1%}"
+        return f'{text} For "{self.target}", {figures}.'
 
     def to_parts(self) -> dict[str, Any]:
         tested = [

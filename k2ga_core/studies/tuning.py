@@ -10,7 +10,7 @@ from typing import Any, Self
 import pandas as pd
 
 from k2ga_core.errors import K2GAError
-from k2ga_core.settings import OPTIONS, Settings
+from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy, Table, whole_number
 from k2ga_core.studies.folds import MOST_FOLDS, Folds
 from k2ga_core.studies.goals import GOALS, Gain, Search
@@ -22,6 +22,7 @@ from k2ga_core.studies.trials import Trial, attempt, proposals
 from k2ga_core.studies.workers import Workers
 
 MOST_TRIALS = 10_000
+BUDGETED_GENERATIONS = 2_000  # ends a search whose generations do next to no work
 
 
 def tune(
@@ -223,7 +224,7 @@ class Study(BaseStudy):
 
     def _budget(self) -> dict[str, Any]:
         """The keywords under which only the counted work ends a search."""
-        most = OPTIONS["generations"].high
+        most = max(self.settings.generations, BUDGETED_GENERATIONS)
         return {"work_limit": self.work_limit, "patience": None, "generations": most}
 
     def _try_points(self, workers: Workers, base: Settings) -> None:
