@@ -14,7 +14,7 @@ import pandas as pd
 from k2ga_core.data import GAP, Prepared, Schema
 from k2ga_core.errors import K2GAError
 from k2ga_core.network import Network, rowwise
-from k2ga_core.network.names import column_number
+from k2ga_core.network.evidence import column_number
 from k2ga_core.settings import Settings
 from k2ga_core.studies.rebinning import binned_columns
 from k2ga_core.studies.site import SHORTEST_SEARCH, Site
