@@ -23,7 +23,7 @@ MOST_BENT_EDGES = 400
 def library() -> str:
     """The source of vis-network. It is read without importing pyvis, which loads IPython."""
     path = distribution("pyvis").locate_file("pyvis/lib/vis-9.1.2/vis-network.min.js")
-    return path.read_text(encoding="utf-8").partition("//# sourceMappingURL")[0]
+    return Path(str(path)).read_text(encoding="utf-8").partition("//# sourceMappingURL")[0]
 
 
 def nodes(graph: nx.DiGraph, places: Places) -> list[dict[str, Any]]:

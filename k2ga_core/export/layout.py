@@ -103,7 +103,7 @@ def _spacing(graph: nx.DiGraph) -> str:
 
 def _staggered_leaves(graph: nx.DiGraph) -> dict[str, int]:
     """How many layers down each leaf of a hub goes, so that they do not make one long row."""
-    drops = {}
+    drops: dict[str, int] = {}
     for hub in graph:
         leaves = [child for child in graph.succ[hub] if graph.degree(child) == 1]
         rows = min(4, -(-len(leaves) // LEAVES_IN_A_ROW))

@@ -18,7 +18,9 @@ def safe_csv(frame: pd.DataFrame, index: bool = False) -> bytes:
     cells = pd.DataFrame({i: _escaped(column) for i, (_, column) in enumerate(frame.items())})
     header = [str(escape(str(name))) for name in frame.columns]
     # With this line end the writer also quotes a lone carriage return inside a cell.
-    return cells.to_csv(index=False, header=header, lineterminator="\r\n").encode()
+    text = cells.to_csv(index=False, header=header, lineterminator="\r\n")
+    # Without a byte order mark, Excel takes UTF-8 for the system's own encoding.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
 def _escaped(column: pd.Series) -> np.ndarray | pd.api.extensions.ExtensionArray:

@@ -67,7 +67,10 @@ def eliminate(plan: Plan, codes: np.ndarray, rows: np.ndarray, keep: int | None)
     members = sorted({member for family in plan.families for member in family.members})
     if plan.cells <= WORTH_SORTING or len(rows) == 1:
         return _in_batches(plan, codes, members, rows, keep)
-    groups, source = equal_rows(codes[np.ix_(members, rows)]), np.empty(len(rows), np.intp)
+    groups, source = (
+        equal_rows(codes[np.ix_(np.array(members), rows)]),
+        np.empty(len(rows), np.intp),
+    )
     for number, alike in enumerate(groups):
         source[alike] = number
     firsts = rows[[alike[0] for alike in groups]]
@@ -82,7 +85,7 @@ def _in_batches(
     parts = []
     for start in range(0, len(rows), step):
         some = rows[start : start + step]
-        batch[members, : len(some)] = codes[np.ix_(members, some)]
+        batch[members, : len(some)] = codes[np.ix_(np.array(members), some)]
         parts.append(_eliminate_batch(plan, batch[:, : len(some)], keep))
     return np.concatenate(parts, axis=-1)
 

@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from k2ga_core.data import GAP
+from k2ga_core.network.elimination import make_plan
 from k2ga_core.network.family import Model, linked, with_ancestors
 from k2ga_core.network.rowwise import posteriors
 from k2ga_core.network.sampling import estimate
 
 # pyAgrum holds the interpreter's lock, so a larger junction tree would freeze every other thread.
 TREE_CELLS = 5_000_000
+HOPELESS_CELLS = 10**11
 DRAWS = 100_000
 DRAWN_CELLS = 10_000_000
 # pyAgrum multiplies plain probabilities, which lose their digits near the smallest float.
@@ -60,6 +62,11 @@ def _exact(model: Model, targets: set[int], known: Mapping[int, int]) -> Answer 
     """None if the junction tree is too large."""
     import pyagrum as gum
 
+    if sum(math.prod(family.shape) for family in model.values()) > TREE_CELLS:
+        return None
+    # pyAgrum takes seconds to triangulate a hopeless graph. A rougher plan gives up at once.
+    if not make_plan(list(model.values()), set(model) - set(known), None, HOPELESS_CELLS):
+        return None
     network = _as_pyagrum(model)
     engine = gum.LazyPropagation(network)
     engine.setNumberOfThreads(1)

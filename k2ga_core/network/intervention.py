@@ -23,7 +23,7 @@ def readings(
     """
     edges = list(graph.edges)
     pinned = {(parent, child) for parent, child, fixed in graph.edges(data="compelled") if fixed}
-    found = []
+    found: list[list[Edge]] = []
     for pattern in _choices(Pattern(graph, edges, pinned), set(setting), set(watched)):
         if len(found) == MOST_READINGS:
             names = ", ".join(f'"{name}"' for name in setting)

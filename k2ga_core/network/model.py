@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import networkx as nx
 import numpy as np
@@ -21,7 +21,7 @@ from k2ga_core.network.family import Family, Model, blanket
 from k2ga_core.network.inference import infer
 from k2ga_core.network.structure import Edge, make_graph
 
-Rows = pd.DataFrame | str | os.PathLike[str]
+Rows: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 Evidence = Mapping[str, Any] | None
 
 
@@ -187,8 +187,8 @@ class Network:
         Gaps, absent columns and states never seen count as unobserved. `attrs["unseen"]` counts
         the last by column, and `attrs["absent"]` lists the columns that have no known value.
         """
-        rows = as_frame(rows)
-        return self._chances(self._encoded(rows), column, rows.index)
+        frame = as_frame(rows)
+        return self._chances(self._encoded(frame), column, frame.index)
 
     def predict(self, rows: Rows, column: str) -> pd.Series:
         """The likeliest state for each row, in the column's own values.
@@ -196,11 +196,11 @@ class Network:
         If no row has a gap in the column's Markov blanket, no other column is read, and
         `attrs["unseen"]` is empty.
         """
-        rows, around = as_frame(rows), blanket(self.model, column_number(self.schema, column))
-        encoded = self._encoded(rows, only=around)
+        frame, around = as_frame(rows), blanket(self.model, column_number(self.schema, column))
+        encoded = self._encoded(frame, only=around)
         if (encoded.codes[around] == GAP).any():
-            encoded = self._encoded(rows)
-        return self.likeliest(self._chances(encoded, column, rows.index))
+            encoded = self._encoded(frame)
+        return self.likeliest(self._chances(encoded, column, frame.index))
 
     def likeliest(self, probabilities: pd.DataFrame) -> pd.Series:
         """The predictions that go with an answer of `predict_probabilities`."""

@@ -120,7 +120,7 @@ def _estimates(
     children = {family.child for family in families}
     part = {child: family for child, family in model.items() if child in children}
     members = sorted({member for family in families for member in family.members})
-    for alike in equal_rows(codes[np.ix_(members, rows)]):
+    for alike in equal_rows(codes[np.ix_(np.array(members), rows)]):
         row = codes[:, rows[alike[0]]]
         known = {member: int(row[member]) for member in members if member not in hidden}
         yield estimate(part, targets, known, DRAWS), rows[alike]
