@@ -45,15 +45,15 @@ def show_table(network: Network, column: str, letters: int = 80) -> None:
 
 def show_frame(frame: pd.DataFrame, key: str, letters: int) -> None:
     """A frame whose headings are users' text. Those over `letters` long are whole on hovering."""
-    # Streamlit reads some names as instructions, and keeps a width for as long as its name stays.
-    ids = [f"{number}-{hash(name)}" for number, name in enumerate(frame)]
+    ids = [f"c{number}" for number in range(frame.shape[1])]  # names may repeat, or be reserved
     headings = [
         st.column_config.NumberColumn(shortened(name, letters), help=plain(name), format="%.4f")
         if column.dtype.kind == "f" and column.between(0, 1).all()
         else st.column_config.Column(shortened(name, letters), help=plain(name))
         for name, column in frame.items()
     ]
-    with st.container(key=key):
+    # A grid measures its columns once, so other headings need a grid of their own.
+    with st.container(key=key), st.container(key=f"grid{hash(tuple(frame))}"):
         config = dict(zip(ids, headings, strict=True))
         st.dataframe(frame.set_axis(ids, axis=1), hide_index=True, column_config=config)
 
