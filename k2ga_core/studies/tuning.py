@@ -22,6 +22,7 @@ from k2ga_core.studies.trials import Trial, attempt, proposals
 from k2ga_core.studies.workers import Workers
 
 MOST_TRIALS = 10_000
+BUDGET_PATIENCE = 8  # enough generations that overrunning the budget by one is no great favour
 BUDGETED_GENERATIONS = 2_000  # ends a search whose generations do next to no work
 
 
@@ -215,7 +216,9 @@ class Study(BaseStudy):
         with self._workers(executor, folds) as workers:
             if isinstance(goal, Search):
                 if self.work_limit is None:
-                    patience = light.patience if self.settings.patience else None
+                    patience = self.settings.patience
+                    if patience and "patience" in self.effort:
+                        patience = BUDGET_PATIENCE
                     own = self.settings.but(patience=patience, time_limit=None, target_score=None)
                     self.work_limit = self._await(workers, workers.submit(goal.budget, own))
                 light = self.settings.but(**self._budget(), time_limit=None, target_score=None)
