@@ -1,6 +1,7 @@
 """Reading and preparing a large CSV, beside `pandas.read_csv`: python -m benchmarks.reading [ROWS]
 
-Each figure is the median of three fresh processes, imports aside.
+Each figure is the median of three fresh processes, imports aside. `learn(path)` takes the first
+route. The page and the command line keep the table as text, which is the second.
 """
 
 import json
@@ -23,11 +24,15 @@ MEASURE = """
 import json, re, sys, time
 from pathlib import Path
 import pandas
-from k2ga_core.data import delimited, prepare, workbook
+from k2ga_core.data import delimited, prepare, read_table, workbook
 from k2ga_core.settings import Settings
 
 start = time.perf_counter()
-kept = pandas.read_csv(sys.argv[2]) if sys.argv[1] == "pandas" else prepare(sys.argv[2], Settings())
+kept = {
+    "pandas": pandas.read_csv,
+    "path": lambda path: prepare(path, Settings()),
+    "text": lambda path: prepare(read_table(path), Settings()),
+}[sys.argv[1]](sys.argv[2])
 seconds = time.perf_counter() - start
 peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
 print(json.dumps([seconds, int(peak) / 1024]))
@@ -60,7 +65,8 @@ def main(rows: int = 1_000_000) -> None:
         for name, table in tables(rows):
             unquoted = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
             pyarrow.csv.write_csv(pa.Table.from_pandas(table), path, unquoted)
-            (theirs, _), (ours, peak) = measure("pandas", path), measure("k2ga", path)
+            (theirs, _), (ours, peak) = measure("pandas", path), measure("path", path)
+            through_text, text_peak = measure("text", path)
             lines.append(
                 {
                     f"{rows:,} rows by 37": name,
@@ -69,6 +75,8 @@ def main(rows: int = 1_000_000) -> None:
                     "read and prepare, s": ours,
                     "ratio": ours / theirs,
                     "peak, MB": peak,
+                    "through read_table, s": through_text,
+                    "its peak, MB": text_peak,
                 }
             )
     print(kit.markdown(lines))

@@ -30,12 +30,8 @@ def show(workspace: Workspace) -> None:
         return
     _options(workspace, source, given, how, seen, f"file-{workspace.edition}-{hash(key)}")
     if seen.rows:
-        st.dataframe(
-            _marked(seen.rows, how),
-            hide_index=True,
-            height="content",
-            placeholder="",
-            key="first-rows",
+        st.container(key="first-rows").dataframe(
+            _marked(seen.rows, how), hide_index=True, height="content", placeholder=""
         )
 
 

@@ -54,6 +54,8 @@ class Cells:
             return cls._of_values(array.categories, array.codes)
         if isinstance(array.dtype, pd.StringDtype) or _holds_only_text(array):
             return cls._of_text(pa.array(array, pa.large_string(), from_pandas=True))
+        if _is_coded_text(array):
+            return cls._of_dictionaries(array.__arrow_array__().chunks)
         if array.dtype.kind == "m":
             array = pd.Series(array).dt.total_seconds().to_numpy()
         if array.dtype == np.float64 and len(pd.unique(array[:_PROBE])) > 0.9 * _PROBE:
@@ -91,6 +93,25 @@ class Cells:
         chunks = texts.dictionary_encode().chunks  # they share one dictionary
         index = np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=np.intp)
         return cls(chunks[-1].dictionary, index)
+
+    @classmethod
+    def _of_dictionaries(cls, chunks: list[pa.DictionaryArray]) -> Cells:
+        words = pa.concat_arrays([chunk.dictionary.cast(pa.large_string()) for chunk in chunks])
+        merged = words.dictionary_encode()
+        renumbered = merged.indices.to_numpy().astype(np.intp)
+        index = np.empty(sum(map(len, chunks)), np.intp)
+        row = word = 0
+        for chunk in chunks:
+            part = index[row : row + len(chunk)]
+            renumbered[word:].take(chunk.indices.to_numpy(), out=part, mode="clip")
+            row, word = row + len(chunk), word + len(chunk.dictionary)
+        cells = cls(merged.dictionary, index)
+        if cells.counts.all():
+            return cells
+        # A dictionary can outlive the rows that used a word, such as an empty row's blank.
+        return cls(
+            merged.dictionary.filter(cells.counts > 0), (np.cumsum(cells.counts > 0) - 1)[index]
+        )
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -167,6 +188,12 @@ class Cells:
     def keep(self, rows: np.ndarray | None) -> Cells:
         """Only these rows. The values of the others stay listed, with a count of zero."""
         return self if rows is None else Cells(self._values, self.index[rows], self.own)
+
+
+def _is_coded_text(array: Any) -> bool:
+    kind = getattr(array.dtype, "pyarrow_dtype", pa.null())
+    coded = pa.types.is_dictionary(kind) and kind.value_type == pa.string()
+    return bool(coded and len(array) and not array.__arrow_array__().null_count)
 
 
 def _holds_only_text(array: Any) -> bool:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -17,6 +18,7 @@ import clevercsv
 import pyarrow as pa
 import pyarrow.csv
 
+from k2ga_core.data import lean
 from k2ga_core.data.layout import HEAD_ROWS, Layout, check_size
 from k2ga_core.data.spelling import counted
 from k2ga_core.errors import K2GAError
@@ -52,23 +54,32 @@ class Delimited:
             rows.append(row)
         return rows
 
-    def body(self, layout: Layout) -> pa.Table:
-        """The rows of data, as text."""
+    def body(self, layout: Layout, only_to_code: bool) -> pa.Table:
+        """The rows of data: as text, or in a leaner form if they are many and `only_to_code`."""
         end = b"\n" if b"\n" in self.content else b"\r"
         lines = self.content.count(end) + (not self.content.endswith(end))
-        starts = [line for line, _ in islice(self._records(), layout.start + HEAD_ROWS)]
-        rows_are_lines = starts[-1] == len(starts)
+        head = list(islice(self._records(), layout.start + HEAD_ROWS))
+        rows_are_lines = head[-1][0] == len(head)
         if rows_are_lines:
             check_size(lines - layout.start - len(layout.skipped), len(layout.names))
         # Arrow cannot pass over spaces before a quote or between cells.
         if self.separator == " ":
             padded = b"  " in self.content
         else:
-            padded = b'"' in self.content and f'{self.separator} "'.encode() in self.content
-        if rows_are_lines and not padded:
+            padding = f'{self.separator} "'.encode()
+            found = b'"' in self.content and self.content.count(padding)
+            padded = bool(found) and found > self.content.count(padding + b'"')  # "" is in a cell
+        readers = [partial(self._read_regular, layout)]
+        if only_to_code and len(self.content) > lean.PIECE_BYTES:
+            rows = [row for _, row in head[layout.start :]]
+            readers.insert(
+                0, partial(lean.read_lean, self.content, self.separator, layout.start, rows)
+            )
+        for read in readers if rows_are_lines and not padded else ():
             with suppress(pa.ArrowInvalid):
-                table = self._read_regular(layout)
-                if len(table) == lines - layout.start:  # or else a quote has joined lines
+                table = read()
+                # Fewer rows than lines means that a quote has joined some, rightly or not.
+                if table.shape == (lines - layout.start, len(layout.names)):
                     return without_rows(table, {row - layout.start for row in layout.skipped})
         return self._read_irregular(layout)
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from k2ga_core.data.cells import cell_text
 from k2ga_core.data.layout import (
     HEAD_ROWS,
     Layout,
@@ -46,6 +47,19 @@ def read_table(
     """
     if isinstance(skip_rows, Iterable) and not isinstance(skip_rows, str):
         skip_rows = list(skip_rows)
+    return _read(source, name, separator, header, skip_rows, sheet, encoding)
+
+
+def _read(
+    source: Source,
+    name: str | None = None,
+    separator: str | None = None,
+    header: bool | int | None = None,
+    skip_rows: Any = None,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+    only_to_code: bool = False,
+) -> pd.DataFrame:
     content = load(source)
     if not content or content.isspace():
         raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
@@ -59,7 +73,7 @@ def read_table(
         del content
         top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
         layout = find_layout(grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows)
-        body, how = _without_empty_rows(grid.body(layout)), grid.how
+        body, how = _without_empty_rows(grid.body(layout, only_to_code)), grid.how
         if skip_rows != [] and _ends_in_total(body):
             body = body[:-1]
             layout.notes.append("Skipped the row of totals.")
@@ -69,9 +83,8 @@ def read_table(
     check_size(len(body), len(kept))
     given = [layout.names[i] for i in kept]
     names = distinct_names(given)
-    text = pd.StringDtype("pyarrow", na_value=np.nan)
     table = pd.DataFrame(
-        {name: pd.array(body[i], text) for name, i in zip(names, kept, strict=True)}, copy=False
+        {name: _as_array(body[i]) for name, i in zip(names, kept, strict=True)}, copy=False
     )
     table.attrs["k2ga"] = how | {
         "header": layout.header,
@@ -102,8 +115,8 @@ def glance(
 
 
 def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
-    """The table itself, or the one in that file."""
-    return table if isinstance(table, pd.DataFrame) else read_table(table)
+    """The table itself, or the one in that file, in whatever form is quickest to code."""
+    return table if isinstance(table, pd.DataFrame) else _read(table, only_to_code=True)
 
 
 def how_read(table: pd.DataFrame) -> dict[str, Any]:
@@ -124,8 +137,21 @@ def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:
     return delimited.Delimited(content, separator, encoding)
 
 
+def _as_array(column: pa.ChunkedArray) -> Any:
+    if pa.types.is_dictionary(column.type):
+        return pd.arrays.ArrowExtensionArray(column)
+    if pa.types.is_floating(column.type):
+        return column.to_numpy()
+    return pd.array(column, pd.StringDtype("pyarrow", na_value=np.nan))
+
+
 def _blank(column: pa.ChunkedArray) -> np.ndarray:
-    return pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy()
+    if pa.types.is_floating(column.type):
+        return column.is_null().to_numpy()
+    if pa.types.is_dictionary(column.type):
+        parts = (_blank(each.dictionary)[each.indices.to_numpy()] for each in column.chunks)
+        return np.concatenate([np.zeros(0, bool), *parts])
+    return pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy(zero_copy_only=False)
 
 
 def _without_empty_rows(body: pa.Table) -> pa.Table:
@@ -134,7 +160,7 @@ def _without_empty_rows(body: pa.Table) -> pa.Table:
     empty = np.flatnonzero(_blank(body[0]))
     for column in body.columns[1:]:
         if len(empty):
-            empty = empty[_blank(column.take(empty))]
+            empty = empty[_blank(column)[empty]]
     if len(empty) < 100:
         return without_rows(body, set(empty.tolist()))
     return body.filter(~np.isin(np.arange(len(body)), empty))
@@ -143,12 +169,17 @@ def _without_empty_rows(body: pa.Table) -> pa.Table:
 def _ends_in_total(body: pa.Table) -> bool:
     """Whether the last row is labelled "Total", no other row is, and it holds only numbers."""
     cells = [
-        (i, column[-1].as_py().strip()) for i, column in enumerate(body.columns) if len(body) > 2
+        (i, cell_text(column[-1].as_py()).strip())
+        for i, column in enumerate(body.columns)
+        if len(body) > 2
     ]
     filled = [(i, cell) for i, cell in cells if cell]
     return bool(
         filled
         and _TOTAL.fullmatch(filled[0][1])
         and not any(cell[0].isalpha() for _, cell in filled[1:])
-        and pc.sum(pc.match_substring(body[filled[0][0]], filled[0][1])).as_py() == 1
+        and pc.sum(
+            pc.match_substring(body[filled[0][0]].cast("large_string"), filled[0][1])
+        ).as_py()
+        == 1
     )

@@ -1,0 +1,180 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from sample_data import SAMPLES
+from tests.shared import shared_path
+
+HOSTILE = ["<img src=x onerror=alert(1)>", "![](http://127.0.0.1:9/x)", "*a* $b$", "=1+1"]
+USE, SHORT_NAME, FIRST_ROW, ROW = 30, 290, 52, 35  # pixels into the table of columns
+
+
+def look_at(tab, *file):
+    if not tab.page.url.split("?")[0].endswith("/"):
+        tab.visit("Learn")
+    tab.upload(*file)
+    tab.visit("Data")
+
+
+def turn_to(tab, name):
+    tab.page.get_by_role("tab", name=name).click()
+    tab.settle()
+
+
+def summary(tab):
+    return expect(tab.keyed("table-summary"))
+
+
+def grid(tab, key):
+    """The table that a canvas keeps for screen readers."""
+    return tab.keyed(key).locator("table[role=grid]")
+
+
+def pick(tab, label, *options):
+    box = tab.page.get_by_role("combobox", name=label).first
+    for option in options:
+        box.click()
+        box.fill(option)
+        tab.page.get_by_role("option", name=option, exact=True).click()
+        tab.page.mouse.click(5, 400)  # closes the list; Escape could also empty the field
+    tab.settle()
+
+
+def learned_pairs(tab):
+    tab.keyed("data-learn").locator("button").click()
+    tab.wait_for_run(1)
+    return set(map(frozenset, tab.edges()))
+
+
+def test_real_files_need_no_cleaning(tab):
+    for name, line, pair in [
+        (
+            "titanic.csv",
+            "891 rows and 8 columns used: 4 columns left out, 2 binned, 179 gaps",
+            {"Survived", "Sex"},
+        ),
+        ("telco-churn.csv", "1 column left out, 3 binned, 11 gaps", {"Churn", "Contract"}),
+        ("bank-marketing.csv", "21 columns used", None),
+        ("adult.data", "5,000 rows and 15 columns used: 6 binned, 759 gaps", None),
+        ("sachs.txt", "11 binned", {"raf", "mek"}),
+    ]:
+        look_at(tab, shared_path(f"inputs/{name}"))
+        summary(tab).to_contain_text(line)
+        if pair:
+            assert pair in learned_pairs(tab)
+
+
+def test_a_skipped_block_is_named_and_can_be_filtered_out(tab):
+    look_at(tab, shared_path("inputs/flying-etiquette.csv"))
+    summary(tab).to_contain_text("1,040 rows")
+    expect(tab.page.get_by_role("status").filter(has_text='is "Never" skipped')).to_be_visible()
+    tab.click("Leave out these 166 rows")
+    summary(tab).to_contain_text("874 rows")
+    turn_to(tab, "Rows")
+    tab.click("Remove")
+    summary(tab).to_contain_text("1,040 rows")
+
+
+def test_rows_can_be_skipped_from_the_preview(tab):
+    look_at(tab, shared_path("inputs/steak-survey.csv"))
+    expect(grid(tab, "column-table")).to_contain_text("situations: <br>In Lottery A")
+    turn_to(tab, "File")
+    expect(grid(tab, "first-rows").locator("tbody tr").nth(1)).to_contain_text("skipped")
+    pick(tab, "Rows to skip", "3")
+    tab.click("Read again")
+    summary(tab).to_contain_text("549 rows")
+
+
+def test_awkward_cells_are_reported_column_by_column(tab):
+    lines = [
+        "grade;answer;tick;same;price;price;",
+        *[
+            "None;Yes;x;k;1,5;$40;p",
+            "NA; yes;;k;2,25;$9;q",
+            "mild;No;x;k;;$9;p",
+            ";Yes;x;k;1,5;$9;q",
+        ]
+        * 5,
+    ]
+    look_at(tab, "cells.csv", "\n".join(lines).encode())
+    summary(tab).to_contain_text("20 rows and 6 columns used: 1 column left out, 10 gaps")
+    for text in (
+        "Merged spellings",
+        "only one other value",
+        'Every row is "k"',
+        'also "price"',
+        "It had no name",
+    ):
+        expect(grid(tab, "column-table")).to_contain_text(text)
+
+
+def test_a_file_that_cannot_be_read_can_be_read_another_way(tab):
+    look_at(tab, "ragged.csv", b"a,b\nx,1\ny,2,3\ny,2\nx,1\n")
+    expect(tab.page.get_by_role("alert")).to_contain_text("Line 3 has 3 cells")
+    pick(tab, "Rows to skip", "3")
+    tab.click("Read again")
+    summary(tab).to_contain_text("3 rows and 2 columns used")
+    turn_to(tab, "File")
+    tab.choose("Header row", "none: every row is data")
+    tab.click("Read again")
+    summary(tab).to_contain_text("4 rows and 2 columns used")
+
+
+def test_a_table_with_one_usable_column_can_be_put_right(tab):
+    look_at(tab, "dates.csv", b"day,b\n" + b"01/02/2024,x\n03/04/2024,y\n" * 5)
+    expect(tab.page.get_by_role("alert")).to_contain_text("day or the month first")
+    turn_to(tab, "States")
+    tab.choose("Column", "day")
+    tab.choose("01/02/2024 is", "1 February")
+    tab.click("Apply")
+    expect(grid(tab, "column-details")).to_contain_text("2024-04-03")
+
+
+def test_columns_can_be_left_out_renamed_cut_merged_ordered_and_filtered(tab):
+    look_at(tab, SAMPLES["Penguins"].path)
+    table = tab.keyed("column-table")
+    expect(grid(tab, "column-table")).to_contain_text("species")
+    table.click(position={"x": USE, "y": FIRST_ROW + 7 * ROW})
+    summary(tab).to_contain_text("7 columns used")
+    tab.settle()
+    table.dblclick(position={"x": SHORT_NAME, "y": FIRST_ROW + 5 * ROW}, delay=60)
+    tab.page.locator("#portal textarea").fill("mass")
+    tab.page.keyboard.press("Enter")
+    expect(grid(tab, "column-table").get_by_text("mass", exact=True)).to_have_count(1)
+
+    turn_to(tab, "States")
+    states = grid(tab, "column-details").locator("tbody tr td:first-child")
+    pick(tab, "States to merge", "Adelie", "Chinstrap")
+    tab.click("Merge states")
+    pick(tab, "States, first to last", "Gentoo")
+    tab.click("Set the order")
+    expect(states).to_have_text(["Gentoo", "Adelie or Chinstrap"])
+    tab.choose("Column", "body_mass_g")
+    tab.fill("Own cuts", "heavy")
+    expect(tab.page.get_by_role("alert")).to_contain_text("must be numbers")
+    tab.fill("Own cuts", "4000")
+    expect(states).to_have_text(["under 4000", "4000 and over"])
+
+    turn_to(tab, "Rows")
+    tab.choose("Keep only the rows where", "island")
+    pick(tab, "is one of", "Biscoe")
+    summary(tab).to_contain_text("168 rows")
+    assert "mass" in set().union(*learned_pairs(tab))
+
+
+def test_hostile_names_and_states_show_as_typed(tab):
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: random.choice([f"{name} 1", f"{name} 2"], 80) for name in HOSTILE})
+    table.loc[table[HOSTILE[1]].str.endswith("1"), HOSTILE[2:]] = ""
+    look_at(tab, "*odd*.csv", table.to_csv(index=False).encode())
+    summary(tab).to_contain_text("*odd*.csv")
+    expect(
+        tab.page.get_by_text(f'"{HOSTILE[1]}" is "{HOSTILE[1]} 1" skipped').first
+    ).to_be_visible()
+    for name in HOSTILE:
+        expect(grid(tab, "column-table")).to_contain_text(name)
+    turn_to(tab, "States")
+    pick(tab, "States, first to last", f"{HOSTILE[0]} 2")
+    tab.click("Set the order")
+    expect(grid(tab, "column-details").locator("tbody td").first).to_have_text(f"{HOSTILE[0]} 2")
+    expect(tab.page.get_by_test_id("stMain").locator("img")).to_have_count(0)
