@@ -95,8 +95,11 @@ class PooledOperators(Operators):
         active = np.flatnonzero(~members.scored)
         first = self._connections is None
         kicks = 0 if first else int(K["kicks"] * problem.columns)
-        while len(active) and problem.team.going():
+        idle = 0  # two sets that share a slot of `seen` would otherwise look new for ever
+        while len(active) and idle < 4 and problem.team.going():
+            before = members.local.copy()
             self._refine(members, active, kicks)
+            idle = idle + 1 if (members.local.sum(axis=1) == before.sum(axis=1)).all() else 0
             kicks = int(kicks * K["rekick"])
             active = active[members.scored[active]]
             if len(active):
