@@ -6,6 +6,7 @@ import math
 
 import numpy as np
 
+from k2ga_core.scoring.families import WORK
 from k2ga_core.search.connections import adapted
 from k2ga_core.search.method import Method
 from k2ga_core.search.population import Population, no_links, unscored
@@ -70,7 +71,8 @@ class Evolution(Method):
             problem.offer(scored.links[best], scored.scores[best])
             if settings.adaptive and not problem.team.halted:
                 first, last = settings.learning_rates
-                rate = first * (last / first) ** (self._age / settings.generations)
+                spent = problem.scorer.tally(WORK) / (settings.work_limit or math.inf)
+                rate = first * (last / first) ** max(self._age / settings.generations, spent)
                 self.connections = adapted(self.connections, scored, rate)
         self._age += 1
         self._idle = 0 if problem.best.score > best_before else self._idle + 1
