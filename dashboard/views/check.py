@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard import messages, navigation, progress
+from dashboard import messages, navigation
 from dashboard.charts import checking, style
 from dashboard.text import counted, plain
 from dashboard.views import study_jobs
@@ -18,6 +18,7 @@ _JOB = "cross-validation"
 def show(workspace: Workspace) -> None:
     if navigation.needs_table(workspace):
         return
+    busy = workspace.jobs.running(_JOB)
     last = next(reversed(study_jobs.kept(workspace, CrossValidated)), None)
     names = workspace.prepared.schema.names
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -35,12 +36,12 @@ def show(workspace: Workspace) -> None:
             "Cross-validate",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=workspace.jobs.running(_JOB),
+            disabled=busy,
             on_click=messages.attempt,
             args=(workspace, _start, workspace, folds, target),
         )
         st.caption("Learns without each fold of the rows in turn, and tests on that fold.")
-    progress.watch(workspace, _JOB, lambda: _draw(workspace, last))
+    study_jobs.watch(workspace, _JOB, busy, lambda: _draw(workspace, last))
 
 
 def _start(workspace: Workspace, folds: int, target: str | None) -> None:

@@ -33,6 +33,7 @@ _LEGEND = [
 def show(workspace: Workspace) -> None:
     if navigation.needs_table(workspace):
         return
+    busy = workspace.jobs.running(_JOB)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         resamples = st.number_input("Resamples", 1, MOST_RESAMPLES, 200, 50, width=140)
         study_jobs.scheduler_field(workspace)
@@ -40,7 +41,7 @@ def show(workspace: Workspace) -> None:
             "Resample",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=workspace.jobs.running(_JOB),
+            disabled=busy,
             on_click=messages.attempt,
             args=(workspace, _start, workspace, resamples),
         )
@@ -50,7 +51,7 @@ def show(workspace: Workspace) -> None:
         )
     with st.container():
         progress.watch(workspace, _CONSENSUS)
-    progress.watch(workspace, _JOB, lambda: _draw(workspace))
+    study_jobs.watch(workspace, _JOB, busy, lambda: _draw(workspace))
 
 
 def _start(workspace: Workspace, resamples: int) -> None:
@@ -100,7 +101,7 @@ def _picture(workspace: Workspace, study: Resampled, graph: nx.DiGraph) -> None:
     for source, target, about in graph.edges(data=True):
         strength = about["weight"]
         look: dict[str, Any] = {
-            "width": round(0.5 + 3.5 * strength**2, 1),
+            "width": round(0.5 + 2.5 * strength**2, 1),
             "label": f"{strength:.0%}"
             if strength < 0.995 and graph.size() <= _LABELLED_EDGES
             else " ",
@@ -127,7 +128,7 @@ def _table(study: Resampled) -> None:
     share = partial(st.column_config.NumberColumn, format="%.2f", width=75)
     st.dataframe(
         study.edges.rename(columns=str.capitalize),
-        height=290,
+        height=318,
         hide_index=True,
         column_config={
             "Source": st.column_config.TextColumn(width=140),

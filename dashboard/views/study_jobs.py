@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard import warmup
+from dashboard import progress, warmup
 from dashboard.jobs import Job
 from dashboard.searching import same_options
 from dashboard.workspace import Workspace
@@ -61,6 +61,15 @@ def start(
                     keep(study)
 
     workspace.jobs.start(name, work)
+
+
+def watch(
+    workspace: Workspace, name: str, busy: bool, draw: Callable[[], object], every: float = 0.5
+) -> None:
+    """Show a job live. `busy` is whether it was running when the view began to be drawn."""
+    progress.watch(workspace, name, draw, every)
+    if busy and not workspace.jobs.running(name):
+        st.rerun()
 
 
 def on_show(workspace: Workspace, name: str, kept: S | None) -> S | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import messages, navigation, progress
+from dashboard import messages, navigation
 from dashboard.views import study_jobs, tune_results
 from dashboard.workspace import Workspace
 from k2ga_core.settings import OPTIONS
@@ -22,23 +22,23 @@ _JOB = "tune"
 def show(workspace: Workspace) -> None:
     if navigation.needs_table(workspace):
         return
-    _plan(workspace)
+    busy = workspace.jobs.running(_JOB)
+    _plan(workspace, busy)
     shown = _chosen_study(workspace)
 
     def draw() -> None:
         if study := study_jobs.on_show(workspace, _JOB, shown):
-            running = workspace.jobs.running(_JOB)
-            tune_results.show(workspace, study, running, lambda n: _continue(workspace, study, n))
-        elif not workspace.jobs.running(_JOB):
+            tune_results.show(workspace, study, busy, lambda n: _continue(workspace, study, n))
+        elif not busy:
             st.caption(
-                "Each trial learns with other settings, and is measured on rows that it did not "
-                "learn from. The first trial is the current settings. Your constraints hold in all."
+                "Each trial learns with other settings, and the first is the current ones. Your "
+                "constraints hold in all. The winner is checked on held-back rows or fresh seeds."
             )
 
-    progress.watch(workspace, _JOB, draw, every=0.75)
+    study_jobs.watch(workspace, _JOB, busy, draw, every=0.75)
 
 
-def _plan(workspace: Workspace) -> None:
+def _plan(workspace: Workspace, busy: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         goal = st.selectbox(
             "Goal", list(GOALS), format_func=lambda name: GOALS[name].label, key="goal", width=370
@@ -66,7 +66,7 @@ def _plan(workspace: Workspace) -> None:
             "Start",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=workspace.jobs.running(_JOB),
+            disabled=busy,
             on_click=messages.attempt,
             args=(workspace, _start, workspace, *plan),
         )
@@ -78,9 +78,12 @@ def _range(goal: str, dimension: Dimension) -> list[Any]:
         return st.multiselect(label, OPTIONS[dimension.name].choices, dimension.choices, key=key)
     ends = {"from": dimension.low, "to": dimension.high}
     shape = "%d" if dimension.whole else "%g"
+    step = 1 if dimension.whole else 0.05 if dimension.high <= 1 else 0.25
     with st.container(horizontal=True):
         return [
-            st.number_input(f"{label}, {word}", value=end, format=shape, key=f"{key}-{word}")
+            st.number_input(
+                f"{label}, {word}", value=end, step=step, format=shape, key=f"{key}-{word}"
+            )
             for word, end in ends.items()
         ]
 

@@ -189,11 +189,9 @@ class CrossValidated(BaseStudy):
         return np.concatenate(actual), np.vstack(chances)
 
     def _curves(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
-        from sklearn.metrics import roc_curve
-
         actual, chances = self._forecast()
         return [
-            (state, *roc_curve(actual == code, chances[:, code])[:2])
+            (state, *metrics.roc_curve(actual == code, chances[:, code]))
             for code, state in enumerate(self.states)
             if 0 < (actual == code).sum() < len(actual)
         ]

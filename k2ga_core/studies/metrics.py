@@ -1,4 +1,4 @@
-"""How well probabilities predict a column. These run in every trial, so they are plain NumPy."""
+"""How well probabilities predict a column. Plain NumPy: it loads at once, and runs per trial."""
 
 from __future__ import annotations
 
@@ -20,3 +20,10 @@ def f1_by_state(counts: np.ndarray) -> np.ndarray:
 
 def macro_f1(counts: np.ndarray) -> float:
     return float(np.nanmean(f1_by_state(counts)))
+
+
+def roc_curve(positive: np.ndarray, chances: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rates of false and of true positives, as the threshold falls past each chance."""
+    levels, level = np.unique(-chances, return_inverse=True)
+    alarms, hits = (np.bincount(level + 1, rows, len(levels) + 1) for rows in (~positive, positive))
+    return alarms.cumsum() / alarms.sum(), hits.cumsum() / hits.sum()

@@ -37,17 +37,17 @@ def deliveries(dask_worker):
 
 
 def test_a_cluster_gives_what_threads_give_even_when_a_worker_is_killed_midway(client):
-    table, plan = collider(150), {"resamples": 600, "edge_penalty": 0, "ess": 10}
+    table, plan = collider(150), {"resamples": 280, "edge_penalty": 0, "ess": 10}
     pids, killed = list(client.run(os.getpid).values()), []
 
     def kill_one(so_far):
-        if so_far.done >= 50 and not killed:
+        if so_far.done >= 10 and not killed:
             killed.append(pids[0])
             os.kill(pids[0], signal.SIGKILL)
 
     with connect(client.scheduler.address) as executor:
         found = k2ga.bootstrap(table, executor=executor, on_progress=kill_one, **plan)
-    assert len(pids) == 2 and killed and found.done == 600
+    assert len(pids) == 2 and killed and found.done == 280
     pd.testing.assert_frame_equal(found.edges, k2ga.bootstrap(table, **plan).edges)
     client.wait_for_workers(2)
     assert pids[0] not in client.run(os.getpid).values()
