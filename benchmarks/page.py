@@ -31,8 +31,10 @@ WATCH = """keys => {
     const last = {};
     const look = note => keys.forEach(key => {
         const data = document.querySelector(`.st-key-${key} .js-plotly-plot`)?.data;
-        if (note && data && data !== last[key]) changes[key].push(performance.now() / 1000);
-        last[key] = data ?? last[key];
+        if (!data || data === last[key]?.data) return;
+        const text = JSON.stringify(data);
+        if (note && text !== last[key]?.text) changes[key].push(performance.now() / 1000);
+        last[key] = {data, text};
     });
     look(false);
     setInterval(() => look(true), 20);
@@ -62,18 +64,18 @@ def seconds(tab: Tab, action: Callable[[], object]) -> float:
     return time.perf_counter() - began - browser.QUIET * (tab.settled - settled)
 
 
-def forbid(tab: Tab) -> float:
-    """From a click on an edge until the finished run, without that edge, is drawn."""
+def forbid(tab: Tab) -> tuple[float, float]:
+    """From a click on an edge until a network without it is drawn, and until that run has ended."""
     edge, number = min(tab.edges()), tab.run_number()
     point = tab.point_of(*edge)
-
-    def action() -> None:
-        tab.page.mouse.click(*point)
-        tab.wait_for_run(number + 1)
-
-    took = seconds(tab, action)
-    assert not {edge, edge[::-1]} & tab.edges()
-    return took
+    tab.settle()
+    began = time.perf_counter()
+    tab.page.mouse.click(*point)
+    gone = "edge => !k2gaNetworks.network.edges.get(JSON.stringify(edge))"
+    tab.page.wait_for_function(gone, arg=list(edge), polling=20)
+    drawn = time.perf_counter() - began
+    tab.wait_for_run(number + 1)
+    return drawn, time.perf_counter() - began - browser.QUIET
 
 
 def start(bench: Bench) -> Rows:
@@ -97,17 +99,18 @@ def steering(bench: Bench) -> Rows:
         "on Alarm": f"Learn to the finished run ({frames} frames of each chart)",
         "seconds": took,
     }
-    times = [forbid(tab) for _ in range(2 if bench.quick else 7)]
-    yield {"on Alarm": "click to the new network, median", "seconds": median(times), "goal": 1.5}
-    yield {"on Alarm": "click to the new network, worst", "seconds": max(times), "goal": 1.5}
+    drawn, ended = zip(*(forbid(tab) for _ in range(2 if bench.quick else 7)), strict=True)
+    yield {"on Alarm": "click to the new network, median", "seconds": median(drawn), "goal": 1.5}
+    yield {"on Alarm": "click to the new network, worst", "seconds": max(drawn), "goal": 1.5}
+    yield {"on Alarm": "click to the end of that run, median", "seconds": median(ended)}
 
 
 def wide(bench: Bench) -> Rows:
     tab, table = bench.tab(), kit.table("pigs", 1000 if bench.quick else 10_000)
     settings = Settings.of(patience=None, generations=10**6)
     tab.upload("pigs.k2ga", k2ga.Project(table, settings=settings, name="pigs").to_bytes())
-    tab.page.evaluate(WATCH, CHARTS)
     tab.start()
+    tab.page.evaluate(WATCH, CHARTS)
     tab.page.wait_for_timeout(5000 if bench.quick else 15_000)
     for chart, moments in tab.page.evaluate("changes").items():
         gaps = [later - earlier for earlier, later in pairwise(moments)]
@@ -183,7 +186,7 @@ def _features(bench: Bench, table: pd.DataFrame) -> dict[str, float]:
     tab.page.set_default_timeout(1_200_000)
     took = {"read": seconds(tab, partial(tab.upload, "table.csv", files["csv"]))}
     took["learn"] = seconds(tab, tab.learn)
-    took["forbid"] = forbid(tab)
+    took["forbid, to the end of the run"] = forbid(tab)[1]
     took["draw"] = seconds(tab, partial(tab.click, "Tidy"))
     tab.click("Download")
     took["export PNG"] = seconds(tab, partial(tab.download, "PNG"))

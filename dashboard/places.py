@@ -15,7 +15,8 @@ from k2ga_core.export import layout
 from k2ga_core.export.interactive import Places
 
 _LAID_OUT_LIVE = 250  # past this many nodes, a layout takes longer than a frame
-_CANVAS = (720, 460)  # pixels
+_CANVAS, _TALLEST = (720, 470), 1000  # pixels
+_READABLE = 0.68  # the least zoom at which labels can be read
 
 
 class _Kept(NamedTuple):
@@ -53,6 +54,14 @@ def arranged(graph: nx.DiGraph) -> Places:
     return places
 
 
+def height(places: Places) -> int:
+    """The canvas's height: more than usual where that is what makes the labels readable."""
+    (across, down), (xs, ys) = _cell(places), zip(*places.values(), strict=True)
+    zoom = min(_READABLE, _CANVAS[0] / (max(xs) - min(xs) + across))
+    needed = 1.1 * zoom * (max(ys) - min(ys) + down)
+    return max(_CANVAS[1], min(_TALLEST, 50 * round(needed / 50)))
+
+
 def forget(workspace: Workspace) -> None:
     """Have the next network laid out afresh."""
     workspace.state.pop("places", None)
@@ -67,7 +76,8 @@ def _shaped(places: Places) -> dict[str, tuple[float, float]]:
     width, height = max(xs) - min(xs) + 100, max(ys) - min(ys)
     wanted = max(_CANVAS[1], width * _CANVAS[1] / _CANVAS[0]) / height
     squeeze = min(1, max(wanted, _cell(places)[1] / min(gaps)))
-    stretch = min(1.6, max(1, 0.85 * squeeze * height / width * _CANVAS[0] / _CANVAS[1]))
+    zoom = max(_READABLE, _CANVAS[1] / (squeeze * height))
+    stretch = min(1.6, max(1, 0.8 * _CANVAS[0] / zoom / width))
     return {name: (x * stretch, y * squeeze) for name, (x, y) in places.items()}
 
 

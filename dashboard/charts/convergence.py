@@ -41,8 +41,8 @@ def progress(history: pd.DataFrame | None, changes: Iterable[int], height: int) 
         shapes=marks,
         hovermode="x unified",
         legend={"x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"},
-        xaxis={"title": {"text": "Generation", "standoff": 2}, "visible": history is not None},
-        yaxis={"tickformat": ",~f", "nticks": 4, "visible": history is not None},
+        xaxis={"visible": history is not None},
+        yaxis={"tickformat": ",~f", "nticks": 5, "visible": history is not None},
     )
 
 

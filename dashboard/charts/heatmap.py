@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from statistics import median
 
 import networkx as nx
 import numpy as np
 import plotly.graph_objects as go
 
 from dashboard.charts import style
-from dashboard.text import chart_labels, chart_text, shortened
+from dashboard.text import chart_labels
 
 LABELLED = 40  # the most columns that can each have a label, and a cell large enough to click
 _MOST_BLOCKS = 150
+_CROSS = {"color": style.RED, "width": 2}
 
 
 def related_order(graph: nx.DiGraph) -> list[str]:
@@ -35,20 +37,26 @@ def cells(
     height: int,
 ) -> go.Figure:
     """One labelled cell for each pair. A forbidden one has a cross, so colour need not tell."""
+    row_names, column_names = chart_labels(rows, 80), chart_labels(columns, 80)
     hover = [
         [
-            f"{chart_text(shortened(row, 60))}<br>{chart_text(shortened(column, 60))}<br>"
+            f"{row}<br>{column}<br>"
             + ("<b>0: forbidden</b>" if forbidden[i, j] else f"<b>{values[i, j]:.3f}</b> {measure}")
-            for j, column in enumerate(columns)
+            for j, column in enumerate(column_names)
         ]
-        for i, row in enumerate(rows)
+        for i, row in enumerate(row_names)
     ]
     diagonal = np.equal.outer(np.array(rows, object), np.array(columns, object))
     shown = np.where(diagonal, np.nan, np.where(forbidden, 0, values))
     chart = _figure(shown, forbidden, height, text=hover, hovertemplate="%{text}<extra></extra>")
     size, width = (12, 18) if len(rows) <= 12 else (10, 18) if len(rows) <= 28 else (9, 16)
-    for axis, names in (("xaxis", columns), ("yaxis", rows)):
-        ticks = {"tickvals": list(range(len(names))), "ticktext": chart_labels(names, width)}
+    across, down = chart_labels(columns, width), chart_labels(rows, width)
+    if rows == columns and median(map(len, rows)) > width:
+        # Long names get the room of both axes, and numbers tie the columns to the rows.
+        across = [str(number) for number in range(1, len(rows) + 1)]
+        down = [f"{label}  {number}" for number, label in enumerate(chart_labels(rows, 44), 1)]
+    for axis, labels in (("xaxis", across), ("yaxis", down)):
+        ticks = {"tickvals": list(range(len(labels))), "ticktext": labels}
         chart.layout[axis].update(ticks, tickfont_size=size, ticklabeloverflow="allow")
     return chart.update_traces(xgap=1, ygap=1, selector=0).update_xaxes(tickangle=-90)
 
@@ -102,6 +110,3 @@ def _figure(values: np.ndarray, forbidden: np.ndarray, height: int, **more: obje
         xaxis=axis | {"range": [-0.5, columns - 0.5]},
         yaxis=axis | {"range": [rows - 0.5, -0.5]},
     )
-
-
-_CROSS = {"color": style.RED, "width": 2}

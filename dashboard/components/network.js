@@ -94,15 +94,17 @@ class Drawing {
       this.theme = theme;
       this.network.setOptions(options);
       this.network.setOptions({
-        interaction: { hoverConnectedEdges: false, selectConnectedEdges: false },
+        interaction: { selectConnectedEdges: false },
         nodes: { color: { highlight: { border: palette.required } } },
         edges: { font: { color: palette.text, strokeColor: palette.background, size: 13 } },
       });
     }
+    const dense = this.data.edges.length > 2.5 * this.data.nodes.length;
     const edges = this.data.edges.map((edge) => {
       const color = edge.color ?? (edge.fresh && edge.role === "edge" ? FRESH : palette[edge.role]);
       const id = JSON.stringify([edge.from, edge.to]);
-      return { ...edge, id, color: { color, highlight: color, hover: palette.border } };
+      const opacity = dense && color === palette.edge ? 0.5 : 1;
+      return { ...edge, id, color: { color, opacity, highlight: color, hover: palette.border } };
     });
     const sent = new Map(edges.map((edge) => [edge.id, JSON.stringify(edge)]));
     this.edges.remove([...this.sent.keys()].filter((id) => !sent.has(id)));

@@ -35,8 +35,20 @@ def show(workspace: Workspace) -> None:
         with st.popover("Open", icon=":material/folder_open:", key="open"):
             opening.another(workspace)
     title.markdown(f"**{plain(workspace.name)}** &ensp; {plain(workspace.prepared.summary)}")
-    every = 0.25 if len(workspace.prepared.schema.names) <= 100 else 0.5
-    progress.live(workspace, "learn", lambda: _workbench(workspace), every)
+    every = _frame_seconds(workspace)
+
+    def frame() -> None:
+        if _frame_seconds(workspace) != every:
+            st.rerun()
+        _workbench(workspace)
+
+    progress.live(workspace, "learn", frame, every)
+
+
+def _frame_seconds(workspace: Workspace) -> float:
+    """A short run needs quick frames to be seen at all. A long one needs the processor more."""
+    job, narrow = workspace.jobs.get("learn"), len(workspace.prepared.schema.names) <= 100
+    return 0.2 if job and job.running and job.seconds < 2 and narrow else 0.5
 
 
 def _workbench(workspace: Workspace) -> None:

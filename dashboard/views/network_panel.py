@@ -61,6 +61,7 @@ def show(workspace: Workspace, scene: Scene) -> None:
         graph,
         "network",
         where,
+        height=places.height(where),
         fresh=fresh,
         found=found or workspace.state.get("clicked-node"),
         hints={"edge": _ACTIONS[str(action)]}

@@ -3,7 +3,7 @@ import time
 import psutil
 from playwright.sync_api import expect
 
-from tests.dashboard.tables import chain, connections, csv, start_endless
+from tests.dashboard.tables import ENDLESS, chain, connections, csv, open_with, start_endless
 
 
 def test_a_double_click_on_learn_starts_one_run(tab):
@@ -33,7 +33,11 @@ def test_the_job_of_a_closed_tab_ends(tab, server):
 def test_five_tabs_learn_at_once_and_each_gets_its_own_network(open_tab):
     tabs = {names: open_tab() for names in ("abc", "def", "ghi", "jkl", "mno")}
     for names, tab in tabs.items():
-        start_endless(tab, chain(names))
+        open_with(tab, chain(names), **ENDLESS)
+    for tab in tabs.values():
+        tab.start()
+    for tab in tabs.values():
+        expect(tab.keyed("run-progress")).to_contain_text("Generation")
     for names, tab in tabs.items():
         tab.button("Stop").click()
         tab.wait_for_run(1)
