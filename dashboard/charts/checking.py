@@ -47,7 +47,9 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
         showscale=False,
     )
     step = -(-len(states) // _NUMBERED_STATES)
+    crowded = len(states) * max(map(len, counts.index)) > 40
     ticks = {
+        "ticklabeloverflow": "allow",
         "tickvals": list(range(0, len(states), step)),
         "ticktext": chart_labels(counts.index[::step], 18),
         "showgrid": False,
@@ -56,7 +58,7 @@ def confusion(counts: pd.DataFrame) -> go.Figure:
     return style.figure(
         trace,
         height=HEIGHT,
-        xaxis=ticks | {"title": "Predicted"},
+        xaxis=ticks | {"title": "Predicted", "tickangle": -40 if crowded else 0},
         yaxis=ticks | {"title": "Actual", "autorange": "reversed"},
     )
 

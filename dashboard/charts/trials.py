@@ -92,7 +92,7 @@ def parallel(trials: pd.DataFrame, space: Space) -> go.Figure:
     axes = [*space.dimensions, measure]
     rows = trials.rename(columns={"value": "measure"})[[each.name for each in axes]]
     lines = np.array([[_position(each, value) for value in rows[each.name]] for each in axes]).T
-    ranks = trials["value"].rank(pct=True, method="first").to_numpy()
+    ranks = trials["value"].rank(pct=True).to_numpy()
     traces, floor = [], 0.0
     for name, top, colour, opacity, width in _BANDS:
         traces.append(_lines(lines[(ranks > floor) & (ranks <= top)], name, colour, width, opacity))
@@ -107,7 +107,7 @@ def parallel(trials: pd.DataFrame, space: Space) -> go.Figure:
                 text=labels,
                 mode="markers+text",
                 textposition="top right",
-                textfont={"weight": "bold", "shadow": "auto"},
+                textfont={"weight": "bold"},
                 marker={"color": style.GREY, "size": 5},
                 hoverinfo="skip",
                 showlegend=False,

@@ -21,14 +21,11 @@ def show(workspace: Workspace) -> None:
     busy = workspace.jobs.running(_JOB)
     last = next(reversed(study_jobs.kept(workspace, CrossValidated)), None)
     names = workspace.prepared.schema.names
+    key = f"check-target-{workspace.edition}"
+    st.session_state.setdefault(key, last.target if last and last.target in names else None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target = st.selectbox(
-            "Column to predict",
-            names,
-            names.index(last.target) if last and last.target in names else None,
-            placeholder="none",
-            key=f"check-target-{workspace.edition}",
-            width=340,
+            "Column to predict", names, None, placeholder="none", key=key, width=340
         )
         folds = st.number_input("Folds", 2, MOST_FOLDS, 5, width=130)
         study_jobs.scheduler_field(workspace)

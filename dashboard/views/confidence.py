@@ -22,6 +22,7 @@ from k2ga_core.studies.consensus import SETTLED
 
 _JOB, _CONSENSUS = "bootstrap", "consensus"
 _DRAWN_NODES, _LABELLED_EDGES = 1000, 80
+_ONE_LINE = 20  # characters of a name in the table
 _SAMPLE = Stroke("", "", 2, True, False, None)
 _LEGEND = [
     (_SAMPLE, f"Points this way at least {SETTLED:.0%} of the time"),
@@ -105,6 +106,7 @@ def _picture(workspace: Workspace, study: Resampled, graph: nx.DiGraph) -> None:
             "label": f"{strength:.0%}"
             if strength < 0.995 and graph.size() <= _LABELLED_EDGES
             else " ",
+            "font": {"align": "top", "size": 12},
             "title": f"Adjacent in {strength:.0%} of resamples\n"
             f"{source} → {target} in {about['direction']:.0%} of those",
         }
@@ -125,14 +127,15 @@ def _places(workspace: Workspace, study: Resampled, graph: nx.DiGraph) -> Places
 
 
 def _table(study: Resampled) -> None:
-    share = partial(st.column_config.NumberColumn, format="%.2f", width=75)
+    share = partial(st.column_config.NumberColumn, format="%.2f", width=70)
     st.dataframe(
         study.edges.rename(columns=str.capitalize),
-        height=318,
+        height=350,
+        row_height=100 if max(map(len, study.names)) > _ONE_LINE else None,
         hide_index=True,
         column_config={
-            "Source": st.column_config.TextColumn(width=140),
-            "Target": st.column_config.TextColumn(width=140),
+            "Source": st.column_config.TextColumn(width=165),
+            "Target": st.column_config.TextColumn(width=165),
             "Strength": share(help="The share of resamples in which the two are adjacent."),
             "Direction": share(
                 help="The share of those that point from source to target. "
@@ -159,8 +162,7 @@ def _actions(workspace: Workspace, study: Resampled, threshold: float) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    made = workspace.state.get(_CONSENSUS)
-    if made is not None and made is workspace.result:
+    if (made := workspace.result) and made is workspace.state.get(_CONSENSUS):
         navigation.link("learn", f"The consensus is run {workspace.number(made)}. See it in Learn")
 
 

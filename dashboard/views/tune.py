@@ -109,7 +109,7 @@ def _chosen_study(workspace: Workspace) -> Study | None:
 
 def _start(workspace: Workspace, *plan: Any) -> None:
     study = Study(workspace.table, *plan, **workspace.settings.keywords())
-    study_jobs.start(workspace, _JOB, study, "trials", workspace.studies.append)
+    study_jobs.start(workspace, _JOB, study, "trials", lambda done: workspace.studies.append(done))
 
 
 def _continue(workspace: Workspace, earlier: Study, trials: int) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,7 @@ STUDY_EFFORT: dict[str, dict[str, Any]] = {
 TASKS_AHEAD = 256
 HEARTBEAT_SECONDS = 0.2
 
-Table = pd.DataFrame | str | os.PathLike[str]
+Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
 
 
 class Stopped(Exception):

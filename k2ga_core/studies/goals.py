@@ -136,7 +136,7 @@ class Predict(Goal):
         gains = []
         for weights in rng.multinomial(len(actual), counts / len(actual), F1_REDRAWS):
             tables = np.zeros((2, old.shape[1], old.shape[1]))
-            np.add.at(tables, ([[0], [1]], kinds[:, 0], kinds[:, 1:].T), weights)
+            np.add.at(tables, (np.array([[0], [1]]), kinds[:, 0], kinds[:, 1:].T), weights)
             gains.append(metrics.macro_f1(tables[1]) - metrics.macro_f1(tables[0]))
         return Gain(_f1(actual, old), _f1(actual, new), float(np.std(gains)))
 

@@ -51,7 +51,7 @@ class Site(Generic[Material]):
     def remembered(self, key: Hashable, make: Callable[[], T], most: int = 1000) -> T:
         """What `make` returns, made once while it is among the `most` things last asked for."""
         with self._lock:
-            lock, held = self._slots[key] = self._slots.pop(key, None) or (threading.Lock(), [])
+            lock, held = self._slots[key] = self._slots.pop(key, (threading.Lock(), []))
             while len(self._slots) > most:
                 del self._slots[next(iter(self._slots))]
         with lock:

@@ -52,7 +52,7 @@ class Grid(Optimizer):
         return self.points[number] if number < len(self.points) else None
 
     def _walk(self) -> Iterator[Point]:
-        seen = set()
+        seen: set[tuple[object, ...]] = set()
         for levels in count(2):
             axes = {each.name: _axis(each, levels) for each in self.space.dimensions}
             finest = levels >= self.planned + len(seen) or all(
