@@ -38,10 +38,12 @@ def of(workspace: Workspace, graph: nx.DiGraph, finished: bool = False) -> Place
 
 
 def arranged(graph: nx.DiGraph) -> Places:
-    """The layered layout, shaped to the canvas, with the columns that have no edge at its side."""
-    lone = [name for name, degree in graph.degree if not degree]
-    if len(lone) == len(graph):
+    """The layered layout, shaped to the canvas, with lone nodes and lone pairs at its side."""
+    if not graph.size():
         return _rows(graph)
+    pairs = [(a, b) for a, b in graph.edges if graph.degree[a] == graph.degree[b] == 1]
+    lone = [name for pair in pairs for name in pair] if len(pairs) < graph.size() else []
+    lone += [name for name, degree in graph.degree if not degree]
     joined = graph.copy()
     joined.remove_nodes_from(lone)
     places = _shaped(layout.positions(joined))
@@ -49,6 +51,7 @@ def arranged(graph: nx.DiGraph) -> Places:
         (width, height), ys = _cell(lone), [y for _, y in places.values()]
         left = max(x + _cell([name])[0] / 2 for name, (x, _) in places.items()) + width / 2
         down = max(1 + int((max(ys) - min(ys)) / height), math.isqrt(2 * len(lone)))
+        down += down % 2  # so that no pair is split
         for number, name in enumerate(lone):
             places[name] = (left + width * (number // down), min(ys) + height * (number % down))
     return places

@@ -39,8 +39,9 @@ def progress(history: pd.DataFrame | None, changes: Iterable[int], height: int) 
         *lines,
         height=height,
         shapes=marks,
+        margin={"t": 22, "b": 0},
         hovermode="x unified",
-        legend={"x": 1, "xanchor": "right", "y": 0.02, "bgcolor": "rgba(0,0,0,0)"},
+        legend={"x": 1, "xanchor": "right", "font": {"size": 11}},
         xaxis={"visible": history is not None},
         yaxis={"tickformat": ",~f", "nticks": 5, "visible": history is not None},
     )

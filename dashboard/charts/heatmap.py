@@ -53,8 +53,8 @@ def cells(
     across, down = chart_labels(columns, width), chart_labels(rows, width)
     if rows == columns and median(map(len, rows)) > width:
         # Long names get the room of both axes, and numbers tie the columns to the rows.
-        across = [str(number) for number in range(1, len(rows) + 1)]
-        down = [f"{label}  {number}" for number, label in enumerate(chart_labels(rows, 44), 1)]
+        across = [str(n) if n % 2 or len(rows) < 20 else " " for n in range(1, len(rows) + 1)]
+        down = [f"{label}  {number}" for number, label in enumerate(chart_labels(rows, 40), 1)]
     for axis, labels in (("xaxis", across), ("yaxis", down)):
         ticks = {"tickvals": list(range(len(labels))), "ticktext": labels}
         chart.layout[axis].update(ticks, tickfont_size=size, ticklabeloverflow="allow")

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import time
 
 import pandas as pd
 import streamlit as st
 
-from dashboard import progress
+from dashboard import progress, warmup
 from dashboard.charts import convergence, style
 from dashboard.jobs import Job
 from dashboard.messages import attempt
 from dashboard.workspace import Workspace
+from k2ga_core.learn import Learner
+from k2ga_core.result import Result
 from k2ga_core.settings import OPTIONS
 
-if TYPE_CHECKING:
-    from k2ga_core.result import Result
-
-_NAME = "methods"
+_NAME, _DRAWING_SECONDS = "methods", 0.4
 
 
 def show(workspace: Workspace) -> None:
@@ -31,7 +30,7 @@ def show(workspace: Workspace) -> None:
             args=(workspace, _start, workspace, seconds),
         )
         st.caption("One after another, with the present options and constraints. Each is a run.")
-    progress.watch(workspace, _NAME, lambda: _draw(workspace))
+    progress.watch(workspace, _NAME, lambda: _draw(workspace), every=1)
 
 
 def _start(workspace: Workspace, seconds: float) -> None:
@@ -39,8 +38,11 @@ def _start(workspace: Workspace, seconds: float) -> None:
     names = OPTIONS["method"].choices
 
     def work(job: Job) -> list[Result]:
-        from k2ga_core.learn import Learner
-
+        # Drawing the page, or compiling, would be counted in the first method's time.
+        while not warmup.wait(0.1) or job.seconds < _DRAWING_SECONDS:
+            if job.report(0, "Starting…" if warmup.wait() else warmup.NOTE):
+                return []
+            time.sleep(0.05)
         results: list[Result] = []
         for done, method in enumerate(names):
             if job.report(done / len(names), f"Running {method}", list(results)):

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 import pandas as pd
 import streamlit as st
-from k2ga_core.result import Result
 
 from dashboard import messages, navigation, options
 from dashboard.charts import convergence, style
@@ -17,20 +17,23 @@ from dashboard.views.run_status import ENDINGS
 from dashboard.workspace import Workspace
 from k2ga_core import recipe
 from k2ga_core.network.comparison import compare, read_reference
+from k2ga_core.result import Result
 from sample_data import SAMPLES
 
 
 def show(workspace: Workspace) -> None:
     if navigation.needs_result(workspace):
         return
-    runs = workspace.runs
+    runs, number_column = workspace.runs, st.column_config.NumberColumn
     columns = {
-        "Score": st.column_config.NumberColumn(format="%,.1f"),
-        "Seconds": st.column_config.NumberColumn(format="%.2f"),
-        "From the cache": st.column_config.NumberColumn(format="percent"),
+        "Run": number_column(width=40),
+        "Score": number_column(format="%,.1f", width=90),
+        "Scale": number_column(width=40, help="Only scores on one scale can be compared."),
+        "Edges": number_column(width=40),
+        "Seconds": number_column(format="%.2f", width=50),
+        "From the cache": number_column(format="percent", width=90),
     }
-    height = 38 + 35 * min(len(runs), 4)
-    st.dataframe(_listing(runs), hide_index=True, height=height, column_config=columns)
+    _table(_listing(runs), 4, columns)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = workspace.number(workspace.result) if workspace.result else 1
         number = _pick(workspace, "Look at", shown)
@@ -50,6 +53,11 @@ def show(workspace: Workspace) -> None:
     for tab, draw in zip(st.tabs(list(parts)), parts.values(), strict=True):
         with tab, messages.refusals():
             draw()
+
+
+def _table(rows: pd.DataFrame, in_view: int, columns: dict[str, Any] | None = None) -> None:
+    height: Any = "auto" if len(rows) <= in_view else 33 * (in_view + 1)
+    st.dataframe(rows, hide_index=True, height=height, column_config=columns)
 
 
 def _listing(runs: list[Result]) -> pd.DataFrame:
@@ -151,7 +159,7 @@ def _differences(
         rows = [(*edge, title) for title, edges in groups.items() for edge in edges]
         if rows:
             table = pd.DataFrame(rows, columns=["From", "To", "Difference"])
-            st.dataframe(table, hide_index=True, height=38 + 35 * min(len(rows), 6))
+            _table(table, 6)
         ignored = counted(len(found.ignored), "node")
         left_out = f" Left out: {ignored} that the run does not have." if found.ignored else ""
         st.caption(f"An arrow that could point either way is no difference.{left_out}")

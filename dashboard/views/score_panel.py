@@ -13,4 +13,4 @@ def show(scene: Scene) -> None:
         "Scores compare only on the same prepared table and prior.",
     )
     history, changes = (scene.search.history, scene.search.changes) if scene.search else (None, ())
-    style.show(convergence.progress(history, changes, height=115), "score-chart")
+    style.show(convergence.progress(history, changes, height=125), "score-chart")
