@@ -30,6 +30,7 @@ def show(workspace: Workspace) -> None:
         return
     _options(workspace, source, given, how, seen, f"file-{workspace.edition}-{hash(key)}")
     if seen.rows:
+        st.caption("The first rows, as they stand in the file.")
         st.container(key="first-rows").dataframe(
             _marked(seen.rows, how), hide_index=True, height="content", placeholder=""
         )

@@ -130,10 +130,11 @@ class Delimited:
         return table
 
     def _ragged(self, line: int, row: list[str], width: int) -> K2GAError:
-        advice = "Put quotes around a cell that holds" if len(row) > width else "Add the missing"
+        advice = "Put quotes around a cell that holds a" if len(row) > width else "Add the missing"
+        word = {mark: word for word, mark in SEPARATORS.items()}.get(self.separator, "separator")
         return K2GAError(
             f"Line {line:,} has {counted(len(row), 'cell')}, but the table has "
-            f"{counted(width, 'column')}. {advice} {self.separator!r}, or skip that row."
+            f"{counted(width, 'column')}. {advice} {word}, or skip that row."
         )
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
@@ -175,6 +176,8 @@ class Delimited:
         if not marks:  # spaces separate cells only where nothing else could, and they do it evenly
             widths = Counter(len(re.findall(r'"[^"]*"|\S+', text)) for text in texts)
             return " " if max(widths.values(), default=0) > 0.8 * len(texts) else ","
+        if any(len({text.count(mark) for text in texts}) == 1 for mark in marks if mark != ","):
+            marks = [mark for mark in marks if mark != ","]  # commas can be even by chance: 1,5;2,5
         with suppress(clevercsv.Error):
             found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None
             if found and found.delimiter:

@@ -77,6 +77,13 @@ def test_every_form_of_a_file_gives_the_same_cells(content):
     assert cells(content) == CELLS
 
 
+def test_commas_in_every_name_and_cell_do_not_outvote_semicolons():
+    assert cells(b"Size, cm;Weight, kg\n1,5;2,25\n") == {
+        "Size, cm": ["1,5"],
+        "Weight, kg": ["2,25"],
+    }
+
+
 def test_cells_stay_text():
     table = read_table(b"a,b\n01,None\n1,NA\n,0\n")
     assert table.to_dict("list") == {"a": ["01", "1", ""], "b": ["None", "NA", "0"]}
