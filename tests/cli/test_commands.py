@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -237,7 +238,7 @@ def test_ctrl_c_writes_the_best_so_far(tmp_path):
     ) as process:
         try:
             shown = b""
-            while b"Generation" not in shown:
+            while not re.search(rb"Generation [1-9]", shown):
                 shown += (more := process.stderr.read1())
                 assert more, shown
             process.send_signal(signal.SIGINT)
