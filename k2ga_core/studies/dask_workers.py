@@ -63,9 +63,13 @@ class DaskWorkers(Workers):
         return self
 
     def check(self) -> None:
-        if self._client.status != "running":
+        workers = None
+        if self._client.status == "running":
+            with suppress(OSError):
+                workers = self._client.nthreads()
+        if workers is None:
             raise K2GAError("The connection to the Dask scheduler was lost.")
-        if self._client.nthreads():
+        if workers:
             self._staffed = time.monotonic()
         elif time.monotonic() - self._staffed > DESERTED_SECONDS:
             raise K2GAError(f"The Dask cluster has had no worker for {DESERTED_SECONDS} seconds.")
