@@ -162,7 +162,7 @@ def _actions(workspace: Workspace, study: Resampled, threshold: float) -> None:
             on_click="ignore",
             icon=":material/download:",
         )
-    if (made := workspace.result) and made is workspace.state.get(_CONSENSUS):
+    if (made := workspace.result) and workspace.state.get(_CONSENSUS) == made:
         navigation.link("learn", f"The consensus is run {workspace.number(made)}. See it in Learn")
 
 
