@@ -155,7 +155,6 @@ def interactions(bench: Bench) -> Rows:
         "click a node": then_settle(partial(tab.click_network, "HR")),
         "go back to the charts": partial(tab.click, "Back to the charts"),
         "visit Data": partial(tab.visit, "Data"),
-        "Data: another column": partial(tab.choose, "Details of", "HR"),
         "Data: rows": partial(part, "Rows"),
         "Data: file": partial(part, "File"),
         "visit Runs": partial(tab.visit, "Runs"),
@@ -183,7 +182,7 @@ def features(bench: Bench) -> Rows:
 
 def _features(bench: Bench, table: pd.DataFrame) -> dict[str, float]:
     tab, files = bench.tab(), {"csv": table.to_csv(index=False).encode()}
-    tab.page.set_default_timeout(1_200_000)
+    tab.page.set_default_timeout(browser.PATIENCE * (1 if bench.quick else 20))
     took = {"read": seconds(tab, partial(tab.upload, "table.csv", files["csv"]))}
     took["learn"] = seconds(tab, tab.learn)
     took["forbid, to the end of the run"] = forbid(tab)[1]

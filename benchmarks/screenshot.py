@@ -14,7 +14,7 @@ def main() -> None:
         browser.serve(Path(folder, "log.txt")) as server,
         browser.chromium() as chromium,
     ):
-        page = chromium.new_page(viewport={"width": 1366, "height": 900}, device_scale_factor=1.5)
+        page = chromium.new_page(viewport={"width": 1366, "height": 935}, device_scale_factor=1.5)
         tab = browser.Tab(page, server.url)
         tab.sample("Alarm")
         tab.learn()

@@ -32,7 +32,7 @@ def edit(workspace: Workspace, names: Iterable[str], across: int = 1) -> None:
 def widget(name: str, key: str, **more: Any) -> Any:
     """One option's widget, tied to nothing. It shows and returns `st.session_state[key]`."""
     option = OPTIONS[name]
-    common = {"label": option.label, "help": option.help, "key": key} | more
+    common: dict[str, Any] = {"label": option.label, "help": option.help, "key": key} | more
     if option.kind == "choice":
         return st.selectbox(options=option.choices, **common)
     if option.kind == "bool":
@@ -42,7 +42,8 @@ def widget(name: str, key: str, **more: Any) -> Any:
         None if math.isinf(bound) else min(int(bound), _LARGEST) if whole else float(bound)
         for bound in (option.low, option.high)
     )
-    return st.number_input(
+    number_input: Any = st.number_input  # its overloads cannot follow a type chosen at run time
+    return number_input(
         min_value=low,
         max_value=high,
         value=None if option.optional else "min",

@@ -47,14 +47,7 @@ def arranged(graph: nx.DiGraph) -> Places:
     joined = graph.copy()
     joined.remove_nodes_from(lone)
     places = _shaped(layout.positions(joined))
-    if lone:
-        (width, height), ys = _cell(lone), [y for _, y in places.values()]
-        left = max(x + _cell([name])[0] / 2 for name, (x, _) in places.items()) + width / 2
-        down = max(1 + int((max(ys) - min(ys)) / height), math.isqrt(2 * len(lone)))
-        down += down % 2  # so that no pair is split
-        for number, name in enumerate(lone):
-            places[name] = (left + width * (number // down), min(ys) + height * (number % down))
-    return places
+    return places | _beside(places, lone) if lone else places
 
 
 def height(places: Places) -> int:
@@ -80,8 +73,22 @@ def _shaped(places: Places) -> dict[str, tuple[float, float]]:
     wanted = max(_CANVAS[1], width * _CANVAS[1] / _CANVAS[0]) / height
     squeeze = min(1, max(wanted, _cell(places)[1] / min(gaps)))
     zoom = max(_READABLE, _CANVAS[1] / (squeeze * height))
-    stretch = min(1.6, max(1, 0.8 * _CANVAS[0] / zoom / width))
+    stretch = min(1.6, max(1, 0.75 * _CANVAS[0] / zoom / width))
     return {name: (x * stretch, y * squeeze) for name, (x, y) in places.items()}
+
+
+def _beside(places: Places, lone: list[str]) -> dict[str, tuple[float, float]]:
+    """Places in rows below a wide layout, or in columns to the right of a tall one."""
+    (width, height), (xs, ys) = _cell(lone), zip(*places.values(), strict=True)
+    wide = max(xs) - min(xs) > max(ys) - min(ys)
+    room = (max(xs) - min(xs)) / width if wide else (max(ys) - min(ys)) / height
+    line = 2 * math.ceil(max(room, math.sqrt(2 * len(lone))) / 2)  # even, so that no pair is split
+    steps = {name: divmod(number, line) for number, name in enumerate(lone)}
+    if wide:
+        top = max(ys) + (height + _cell(places)[1]) / 2
+        return {name: (min(xs) + width * j, top + height * i) for name, (i, j) in steps.items()}
+    left = max(x + _cell([name])[0] / 2 for name, (x, _) in places.items()) + width / 2
+    return {name: (left + width * i, min(ys) + height * j) for name, (i, j) in steps.items()}
 
 
 def _cell(names: Iterable[str]) -> tuple[int, int]:

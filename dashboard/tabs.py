@@ -23,6 +23,10 @@ from dashboard.workspace import Workspace
 KEEP_SECONDS = float(os.environ.get("K2GA_KEEP_SECONDS", 600))
 STOP_SECONDS = min(20.0, KEEP_SECONDS / 2)
 _RELOAD_SECONDS = 1.0  # how long the server may take to notice that a reloaded page has gone
+_GONE = (
+    "The work at this address is no longer in memory: its tab was closed for too long, "
+    "or the server was restarted. Open a table or a saved project."
+)
 
 
 @dataclass
@@ -65,6 +69,8 @@ def _claim(key: str, session: str) -> str:
             return key
     fresh = secrets.token_urlsafe(12)
     _tabs[fresh] = _Tab(tab.workspace.copy() if tab else Workspace(), session)
+    if key and not tab:
+        _tabs[fresh].workspace.refusal = _GONE
     return fresh
 
 

@@ -94,10 +94,12 @@ class Workspace:
         To read the same file another way: `open((unread or workspace).source, separator=";")`.
         """
         warmup.wait_for_libraries()
-        from k2ga_core.data import read_table
+        from k2ga_core.data import prepare, read_table
 
         try:
             table = read_table(source.content, name=source.name, **read_options)
+            if self.runs and source != self.source:
+                prepare(table, Settings.of())  # a table of no use must not cost the runs
         except K2GAError as refusal:
             self.unread = Unread(source, read_options, str(refusal))
             return
@@ -231,5 +233,5 @@ class Workspace:
         from k2ga_core.search.constraints import make_rules
 
         schema = self.prepared.schema
-        make_rules(settings, schema.names, schema.arity)
+        make_rules(settings, schema.names, schema.arity.tolist())
         return settings

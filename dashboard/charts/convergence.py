@@ -42,7 +42,7 @@ def progress(history: pd.DataFrame | None, changes: Iterable[int], height: int) 
         margin={"t": 22, "b": 0},
         hovermode="x unified",
         legend={"x": 1, "xanchor": "right", "font": {"size": 11}},
-        xaxis={"visible": history is not None},
+        xaxis={"visible": history is not None, "dtick": 1 if len(rows["best"]) < 8 else None},
         yaxis={"tickformat": ",~f", "nticks": 5, "visible": history is not None},
     )
 

@@ -14,8 +14,13 @@ def listen(
 ) -> None:
     """Call `on_click(row, column)` with the items that lie under a click on that chart."""
     key = f"unseen-clicks-{chart_key}"
+
+    def clicked() -> None:
+        if cell := st.session_state[key].get("cell"):
+            on_click(*cell)
+
     st.components.v2.component("k2ga_cell_clicks", js=_SCRIPT)(
         key=key,
         data={"chart": chart_key, "rows": list(rows), "columns": list(columns)},
-        on_cell_change=lambda: (cell := st.session_state[key].get("cell")) and on_click(*cell),
+        on_cell_change=clicked,
     )

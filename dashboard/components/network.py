@@ -32,7 +32,7 @@ def draw(
     hints: Mapping[str, str] | None = None,
     on_edge: Callable[[str, str], object] | None = None,
     on_node: Callable[[str], object] | None = None,
-    on_tidy: Callable[[], object] | None = None,
+    on_tidy: Callable[[], None] | None = None,
 ) -> None:
     """Draw `graph`, whose edges are as `make_graph` gives them. All text is shown as typed.
 

@@ -141,7 +141,7 @@ def _toggle(workspace: Workspace, row: str, column: str) -> None:
         workspace.steer(constraints.remove(pair))
         return
     schema = workspace.prepared.schema
-    allowed = make_rules(workspace.settings, schema.names, schema.arity).allowed
+    allowed = make_rules(workspace.settings, schema.names, schema.arity.tolist()).allowed
     if {row, column} <= set(schema.names):
         i, j = schema.names.index(row), schema.names.index(column)
         if not (allowed[i, j] or allowed[j, i]):

@@ -4,10 +4,11 @@ import time
 
 import streamlit as st
 
-from dashboard import messages, progress, warmup
+from dashboard import messages, navigation, progress, warmup
 from dashboard.text import plain
 from dashboard.views import downloads, opening, search_options
 from dashboard.workspace import Workspace
+from k2ga_core.errors import K2GAError
 
 _DOUBLE_CLICK_SECONDS = 0.5
 
@@ -24,6 +25,12 @@ def show(workspace: Workspace) -> None:
 
     from dashboard.views import constraints  # it needs pandas, which the first screen does not
 
+    summary, trouble = "", ""
+    with st.empty(), st.spinner("Looking at the columns…", show_time=True):
+        try:
+            summary = workspace.prepared.summary
+        except K2GAError as refusal:
+            trouble = str(refusal)
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="heading"):
         title = st.container(key="table-summary")
         with st.popover("Options", icon=":material/settings:", key="options"):
@@ -34,7 +41,11 @@ def show(workspace: Workspace) -> None:
             downloads.show(workspace)
         with st.popover("Open", icon=":material/folder_open:", key="open"):
             opening.another(workspace)
-    title.markdown(f"**{plain(workspace.name)}** &ensp; {plain(workspace.prepared.summary)}")
+    title.markdown(f"**{plain(workspace.name)}** &ensp; {plain(summary)}")
+    if trouble:
+        messages.error(trouble)
+        navigation.link("data", "See how the file was read, and choose its columns")
+        return
     every = _frame_seconds(workspace)
 
     def frame() -> None:

@@ -27,7 +27,7 @@ _ACTIONS = {
     "Reverse": "Click to require {to} → {from}",
     "Require": "Click to require {from} → {to}",
 }
-_DRAWN_WHOLE, _NEIGHBOURHOOD, _NAMED = 1000, 80, 6
+_DRAWN_WHOLE, _NEIGHBOURHOOD, _NAMED = 1000, 40, 6
 
 
 def show(workspace: Workspace, scene: Scene) -> None:
@@ -88,7 +88,7 @@ def show_clicked_table(workspace: Workspace, scene: Scene) -> bool:
         args=("clicked-node", None),
     )
     with messages.refusals():
-        show_table(scene.search.network, name)
+        show_table(scene.search.network, str(name))
     return True
 
 
@@ -145,15 +145,15 @@ def _steer(workspace: Workspace, action: str, source: str, target: str) -> None:
 
 def _report_change(workspace: Workspace, scene: Scene) -> Collection[tuple[str, str]]:
     """Say what the last change of constraints did. Returns the edges that came with it."""
-    change = workspace.search.change
-    if not (change and scene.finished and change.after is scene.search):
+    change, result = workspace.search.change, workspace.result
+    if not (change and result and scene.finished and change.after is result):
         return ()
     if change.graph.nodes.keys() != scene.graph.nodes.keys():
         return ()
     found = workspace.remember("change", change, lambda: compare(scene.graph, change.graph))
-    gain = scene.search.score - change.score
+    gain = result.score - change.score
     parts = [f"**{plain(shortened(change.label, 120))}**"]
-    if change.fingerprint in (None, scene.search.fingerprint):
+    if change.fingerprint in (None, result.fingerprint):
         verb = "Cost" if gain < 0 else "Gained"
         parts.append(f"{verb} {abs(gain):,.1f} in score" if abs(gain) >= 0.05 else "Cost nothing")
     for title, edges, joint in (

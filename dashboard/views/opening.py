@@ -50,10 +50,11 @@ def _uploader(workspace: Workspace) -> None:
 
 
 def _take(workspace: Workspace, name: str, content: bytes) -> None:
-    if name.lower().endswith(".k2ga"):
-        workspace.open_project(content)
-    else:
-        workspace.open(Source(name, content))
+    with st.spinner("Reading the file…", show_time=True):
+        if name.lower().endswith(".k2ga"):
+            workspace.open_project(content)
+        else:
+            workspace.open(Source(name, content))
 
 
 def _sample_button(workspace: Workspace, title: str) -> None:

@@ -54,6 +54,12 @@ def test_an_error_in_a_job_reaches_the_page_and_earlier_results_stay(workspace, 
     assert len(workspace.runs) == 1 and workspace.result is workspace.runs[0]
 
 
+def test_a_file_with_nothing_to_learn_from_does_not_cost_the_runs(workspace):
+    workspace.open(Source("one.csv", b"only\n" + b"a\nb\n" * 20))
+    assert "column" in workspace.unread.reason
+    assert workspace.name == "chain.csv" and len(workspace.runs) == 1
+
+
 def test_quick_changes_one_after_another_all_hold(workspace):
     for pair in ("ab", "bc", "cd"):
         workspace.steer(workspace.constraints.add(Constraint(FORBID_CONNECTION, *pair)))
