@@ -12,8 +12,6 @@ import streamlit as st
 BLUE, ORANGE, GREEN, PINK = "#2b87c8", "#e69f00", "#009e73", "#cc79a7"
 RED, SKY, GREY = "#d55e00", "#56b4e9", "#8a8f98"
 SERIES = (BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY)
-# From nearly clear to solid, so that "little" is close to the background in either theme.
-SCALE = ((0.0, "rgba(43,135,200,0.06)"), (1.0, "rgba(23,125,205,1)"))
 
 
 def figure(*traces: Any, height: int = 300, **layout: Any) -> go.Figure:

@@ -62,7 +62,7 @@ def test_hostile_names_are_shown_as_typed(tab):
     tab.learn()
     assert nodes(tab) == set(names)
     ticks = tab.keyed("heatmap").locator(".ytick").all_text_contents()
-    assert {"*a* $b$", "=1+1"} <= set(ticks) and any(tick.startswith("<img") for tick in ticks)
+    assert {tick.rstrip("0123456789").strip() for tick in ticks} == set(names)
     tab.keyed("constraints").locator("button:visible").click()
     for name in names:
         expect(tab.keyed("constraint-list")).to_contain_text(name)
