@@ -71,7 +71,7 @@ def draw(
         elif len(ends) == 1 and on_node:
             on_node(*ends)
 
-    # A component of its own, whose content never changes, so that the browser gets it only once.
+    # A component of its own, whose content never changes, so that the browser runs it only once.
     library = f"{interactive.library()}\nexport default function () {{}}"
     st.components.v2.component("k2ga_vis", js=library)(key=f"unseen-vis-{key}")
     canvas = st.components.v2.component("k2ga_network", js=_SCRIPT, css=_STYLE)
