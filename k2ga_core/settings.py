@@ -56,11 +56,11 @@ class Settings:
         "The columns, causes first, for the k2 method. Empty means the table's own order.",
         "names")
     population_size: int = _option(
-        12, "search", "Population",
+        10, "search", "Population",
         "How many candidate networks evolve together. More is slower and more thorough.",
         "int", 2, 10_000)
     generations: int = _option(
-        1000, "search", "Most generations",
+        10_000, "search", "Most generations",
         "The search ends after this many rounds of breeding, if nothing ends it sooner.",
         "int", 1, 10_000_000)
     cull_rate: float = _option(
@@ -68,7 +68,7 @@ class Settings:
         "The share of the population, worst first, that is replaced in each generation.",
         "float", 0.01, 0.99)
     crossover_rate: float = _option(
-        1.0, "search", "Crossover rate",
+        0.4, "search", "Crossover rate",
         "The chance that a new member mixes two parents instead of copying one.",
         "float", 0, 1)
     mutation_rate: float = _option(
@@ -80,7 +80,7 @@ class Settings:
         "The most partners that one mutation draws for a column from the heatmap.",
         "int", 0, limits.PARENTS)
     order_step: float = _option(
-        0.5, "search", "Order step",
+        0.12, "search", "Order step",
         "How far one mutation disturbs the order of the columns.",
         "float", 0, 1)
     initial_connections: Any = _option(
@@ -92,12 +92,12 @@ class Settings:
         "Look more often at the connections that good networks hold.",
         "bool")
     learning_rates: tuple[float, float] = _option(
-        (0.05, 0.1), "search", "Learning rates",
+        (0.005, 0.02), "search", "Learning rates",
         "How fast the heatmap adapts, in the first generation and in the last.",
         "rates", 0.0001, 1)
 
     patience: int | None = _option(
-        40, "stopping", "Patience",
+        100, "stopping", "Patience",
         "Stop after this many generations without a better network.",
         "int", 1, optional=True)
     time_limit: float | None = _option(

@@ -18,7 +18,7 @@ from k2ga_core.scoring.counting import BATCH, Cells, Rows, cell_size, count_batc
 from k2ga_core.scoring.formulas import BDS, IMPOSSIBLE, K2, Terms, priors, table_for, term
 
 ASKED, FOUND, WORK = range(3)
-LOCAL_WORK, EXTENSIONS_WORK = 1, 100  # about their relative times, cache hits included
+LOCAL_WORK, EXTENSIONS_WORK = 1, 30  # about their relative times, cache hits included
 
 
 class Scoring(NamedTuple):

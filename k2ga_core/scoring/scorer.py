@@ -17,7 +17,7 @@ from k2ga_core.scoring.team import Tasks, Team, next_task
 from k2ga_core.settings import Settings
 
 PASS_CACHE_BYTES = 256 * 1024**2
-LOCAL_CACHE_BYTES = 48 * 1024**2
+LOCAL_CACHE_BYTES = 16 * 1024**2
 
 
 class Scorer:
@@ -36,7 +36,7 @@ class Scorer:
         else:
             caches = (
                 make_cache(2 * self.columns + 2, 2**17, PASS_CACHE_BYTES),
-                make_cache(2, 2**20, LOCAL_CACHE_BYTES),
+                make_cache(2, 2**18, LOCAL_CACHE_BYTES),
             )
         self.scoring = Scoring(
             rows,

@@ -12,6 +12,8 @@ from k2ga_core.search.method import Method
 from k2ga_core.search.population import Population, no_links, unscored
 from k2ga_core.search.problem import Problem
 
+_REAL_GAIN = 1e-6  # of the score. A wide network can gain crumbs for ever.
+
 
 class Operators:
     """How members are made, bred, mutated and scored."""
@@ -51,12 +53,12 @@ class Evolution(Method):
         super().__init__(problem, weights)
         self.operators = operators
         self._next = operators.start(self.connections)
-        self._age = self._idle = 0
+        self._age, self._idle, self._mark = 0, 0, problem.best.score
 
     def step(self) -> str | None:
         """Breed and mutate the last generation's survivors, then score and adapt."""
         problem, settings, rng = self.problem, self.problem.settings, self.problem.rng
-        members, best_before = self._next, problem.best.score
+        members = self._next
         if members.scored.all():
             keep = max(1, round(settings.population_size * (1 - settings.cull_rate)))
             survivors = self.operators.cull(members, min(keep, settings.population_size - 1))
@@ -75,7 +77,9 @@ class Evolution(Method):
                 rate = first * (last / first) ** max(self._age / settings.generations, spent)
                 self.connections = adapted(self.connections, scored, rate)
         self._age += 1
-        self._idle = 0 if problem.best.score > best_before else self._idle + 1
+        self._idle += 1
+        if problem.best.score - self._mark > _REAL_GAIN * abs(self._mark):
+            self._mark, self._idle = problem.best.score, 0
         shares = self._age / settings.generations, self._idle / (settings.patience or math.inf)
         self.progress = max(self.progress, *shares)
         if self._idle == settings.patience:
@@ -93,7 +97,7 @@ class Evolution(Method):
     def constrain(self) -> None:
         """Take the problem's new rules. The members keep what they may, and are scored again."""
         problem, members = self.problem, self._next
-        self._age, self._idle, self.progress = 0, 0, 0.0
+        self._age, self._idle, self._mark, self.progress = 0, 0, problem.best.score, 0.0
         super().constrain()
         self._next = unscored(problem.repaired(members.theta), members.links.copy())
         self.operators.constrain(self._next)

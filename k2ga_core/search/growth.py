@@ -11,16 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.kernels import inline, inner, kernel
+from k2ga_core.limits import PARENTS
 from k2ga_core.scoring.cache import set_key
 from k2ga_core.scoring.families import Scoring, Scratch, extensions, fits_table, set_size
 from k2ga_core.scoring.machine import is_raised
 from k2ga_core.scoring.team import Tasks, next_task
 from k2ga_core.search.constraints import Rules
-from k2ga_core.search.pool import Pool, enter, holds
+from k2ga_core.search.pool import AGES, Pool, enter, holds
 
 # What to do with a set: pool it and its best extensions; do that for its subsets of one parent
-# less too; or go on adding the best parent for as long as that pays.
+# less too; or go on adding a parent for as long as that finds a set that the pool takes.
 EXTEND, AROUND, CHAIN = range(3)
+
+# How many of a set's extensions are pooled: for the empty set, around a set in use, and otherwise.
+_KEPT_SINGLES, _KEPT_AROUND, _KEPT = 100, 32, 4
 
 
 class Requests(NamedTuple):
@@ -30,6 +34,18 @@ class Requests(NamedTuple):
     kind: np.ndarray
     parents: np.ndarray
     total: np.ndarray
+
+
+class Room(NamedTuple):
+    """One thread's scratch space."""
+
+    parents: np.ndarray
+    best: np.ndarray
+    ages: np.ndarray
+
+
+def make_room() -> Room:
+    return Room(np.empty(PARENTS + 1, np.int16), np.empty(_KEPT_SINGLES, np.int64), np.empty(AGES, np.int64))
 
 
 def make_requests(n: int, width: int, most: int) -> Requests:
@@ -84,13 +100,12 @@ def request_sets(
     required: np.ndarray,
     links: np.ndarray,
     kind: int,
-    rotate: bool,
     asked: np.ndarray,
     family: np.ndarray,
 ) -> None:
     """Request every set in `links`, and note in `asked` the members that had a new one.
 
-    To `rotate` a family is to try each of its parents as the child. Its counts are at hand, and it
+    Around a family, each of its parents is also tried as the child. The counts are at hand, and it
     finds parents that only matter together.
     """
     for member in range(len(links)):
@@ -100,7 +115,7 @@ def request_sets(
                 asked[member] = True
                 for i in range(len(wished)):
                     family[i] = wished[i]
-                for i in range(len(wished) if rotate else 0):
+                for i in range(len(wished) if kind == AROUND else 0):
                     if wished[i] >= 0:
                         family[i], turn = child, np.int64(wished[i])
                         _request(requests, pool, rules, required, turn, family, np.int64(EXTEND))
@@ -115,11 +130,9 @@ def grow(
     requests: Requests,
     pool: Pool,
     rules: Rules,
-    parents: np.ndarray,
-    room: np.ndarray,
-    knobs: np.ndarray,
+    room: Room,
 ) -> None:
-    n = len(pool.count)
+    n, parents = len(pool.count), room.parents
     while True:
         child = next_task(tasks)
         if child < 0:
@@ -135,9 +148,9 @@ def grow(
                 for i in range(whole):
                     parents[size] = asked[i]
                     size += i != dropped
-                keep = knobs[0] if size == 0 else knobs[1] if kind == AROUND else knobs[2]
+                keep = _KEPT_SINGLES if size == 0 else _KEPT_AROUND if kind == AROUND else _KEPT
                 while True:
-                    best = _extend(scoring, scratch, pool, rules, child, parents, size, keep, room)
+                    best = _extend(scoring, scratch, pool, rules, child, size, keep, room)
                     if best < 0 or kind != CHAIN:
                         break
                     parents[size], size = best, size + 1
@@ -151,13 +164,16 @@ def _extend(
     pool: Pool,
     rules: Rules,
     child: int,
-    parents: np.ndarray,
     size: int,
     keep: int,
-    room: np.ndarray,
+    room: Room,
 ) -> int:
-    """Pool `parents[:size]` and the `keep` best sets that add a parent and gain. Return the best."""
-    n, given, best, ages = len(pool.count), parents[:size], room[0], room[1]
+    """Pool `room.parents[:size]`, and the `keep` best sets that add a parent to it and gain.
+
+    Returns the parent added in the best of those that was new to the pool, or -1.
+    """
+    n, parents, best, ages = len(pool.count), room.parents, room.best, room.ages
+    given = parents[:size]
     if _was_seen(pool, child, given, 4 + keep, np.bool_(True)):
         return -1
     if not fits_table(scoring.rows, child, given):
@@ -174,14 +190,18 @@ def _extend(
             best[at] = z
             if found == keep:
                 bar = scores[best[keep - 1]]
+    onward = -1
     for i in range(found):
         parents[size] = best[i]
-        enter(pool, child, parents[: size + 1], scores[best[i]], ages)
-    return best[0] if found else -1
+        new = enter(pool, child, parents[: size + 1], scores[best[i]], ages)
+        if new and onward < 0:
+            onward = best[i]
+    return onward
 
 
 @kernel
-def seed_pool(pool: Pool, required: np.ndarray, scores: np.ndarray, ages: np.ndarray) -> None:
+def seed_pool(pool: Pool, required: np.ndarray, scores: np.ndarray, room: Room) -> None:
     """Give each column the set of its required parents, which fits every order that is allowed."""
     for child in range(len(required)):
-        enter(pool, child, required[child, : set_size(required[child])], scores[child], ages)
+        parents = required[child, : set_size(required[child])]
+        enter(pool, child, parents, scores[child], room.ages)

@@ -12,30 +12,26 @@ from k2ga_core.scoring.formulas import IMPOSSIBLE
 from k2ga_core.scoring.machine import lowest_bit, move_rows
 from k2ga_core.search.pool import Pool, Users, first_fit, holds, last_place, late_partners
 
-ORDER, PLACE, CHOSEN, VALUE, LATE = range(5)
-SCORE, RANDOM, HEAD, TAIL, BROKEN, MOVES = range(6)
+RANDOM, HEAD, TAIL, MOVES = range(4)
 
 
 class Walk(NamedTuple):
     """One member being refined, in one thread's own space."""
 
-    state: np.ndarray  # ORDER by place; the rest by column. A second copy follows, to undo a kick.
-    counters: np.ndarray
+    order: np.ndarray
+    place: np.ndarray
+    chosen: np.ndarray  # each column's best set that fits, by its rank in the pool
+    value: np.ndarray  # that set's score
+    late: np.ndarray  # each column's partners that come after it, as signature bits
     queue: np.ndarray  # a ring of the columns that may gain from a move
     queued: np.ndarray
     steps: np.ndarray  # how the score changes from one place to the next
     stepped: np.ndarray  # a bit for each place with a step
+    counters: np.ndarray
 
 
 def make_walk(n: int) -> Walk:
-    return Walk(
-        np.zeros((10, n), np.int64),
-        np.zeros(16, np.int64),
-        np.zeros(n, np.int64),
-        np.zeros(n, bool),
-        np.zeros(n + 1, np.int64),
-        np.zeros(n // 64 + 1, np.int64),
-    )
+    return Walk(*np.zeros((7, n), np.int64), *(np.zeros(k, np.int64) for k in (n + 1, n // 64 + 1, 16)))
 
 
 @inline
@@ -52,40 +48,24 @@ def push(walk: Walk, column: int) -> None:
         walk.counters[TAIL] += 1
 
 
-@inline
-def pop(walk: Walk) -> int:
-    if walk.counters[HEAD] == walk.counters[TAIL]:
-        return -1
-    column = walk.queue[walk.counters[HEAD] % len(walk.queue)]
-    walk.queued[column] = False
-    walk.counters[HEAD] += 1
-    return column
-
-
 @inner
 def choose(pool: Pool, walk: Walk, child: int, wake: bool) -> None:
     """Give a column its best set that fits. If it changes, `wake` queues the columns involved."""
-    state, place, count = walk.state, walk.state[PLACE], pool.count[child]
-    old = state[CHOSEN, child]
-    new = first_fit(pool, child, np.int64(0), count, state[LATE, child], place, place[child])
-    if new == count:  # a required parent comes too late
-        walk.counters[BROKEN] = 1
-    elif new != old:
-        walk.counters[SCORE] += pool.score[child, new] - state[VALUE, child]
-        state[CHOSEN, child], state[VALUE, child] = new, pool.score[child, new]
-        if wake:
-            for k in (old, new):
-                for parent in pool.parents[child, k]:
-                    if parent >= 0:
-                        push(walk, np.int64(parent))
-            push(walk, child)
+    old, place, late = walk.chosen[child], walk.place, walk.late[child]
+    new = first_fit(pool, child, np.int64(0), pool.count[child], late, place, place[child])
+    walk.chosen[child], walk.value[child] = new, pool.score[child, new]
+    if wake and new != old:
+        for k in (old, new):
+            for parent in pool.parents[child, k]:
+                if parent >= 0:
+                    push(walk, np.int64(parent))
+        push(walk, child)
 
 
 @inner
 def relocate(pool: Pool, users: Users, walk: Walk, v: int, there: int, wake: bool) -> None:
     """Put v at a place, and let the columns that it passes choose again."""
-    state, order, place = walk.state, walk.state[ORDER], walk.state[PLACE]
-    here = place[v]
+    order, place, here = walk.order, walk.place, walk.place[v]
     low, high = min(here, there), max(here, there)
     move_rows(order, low + (there > here), low + (there < here), high - low)
     order[there] = v
@@ -94,10 +74,10 @@ def relocate(pool: Pool, users: Users, walk: Walk, v: int, there: int, wake: boo
     for use in range(users.start[v], users.start[v + 1]):
         u = users.child[use]
         if low <= place[u] <= high:
-            state[LATE, u] ^= users.bit[use]
-            if users.top[use] >= state[VALUE, u]:
+            walk.late[u] ^= users.bit[use]
+            if users.top[use] >= walk.value[u]:
                 choose(pool, walk, u, wake)
-    state[LATE, v] = late_partners(pool, v, place, there)
+    walk.late[v] = late_partners(pool, v, place, there)
     choose(pool, walk, v, wake)
 
 
@@ -114,27 +94,26 @@ def best_place(pool: Pool, users: Users, walk: Walk, v: int) -> tuple[int, int]:
     The score is a step function of the place, with steps only where v passes a column whose choice
     depends on it, or one of its own possible parents.
     """
-    state, place = walk.state, walk.state[PLACE]
-    n, here = len(place), place[v]
+    place, n, here = walk.place, len(walk.place), walk.place[v]
     earliest, latest, offered, level = 0, n - 1, 0, 0
     walk.counters[MOVES] += 1
 
     for use in range(users.start[v], users.start[v + 1]):
         u, bit = users.child[use], users.bit[use]
-        if users.top[use] < state[VALUE, u]:
+        if users.top[use] < walk.value[u]:
             continue
-        k, at, count = state[CHOSEN, u], place[u], pool.count[u]
+        k, at, count = walk.chosen[u], place[u], pool.count[u]
         if at < here:
-            start, stop, late, place[v] = 0, k, state[LATE, u] & ~bit, -1
+            start, stop, late, place[v] = 0, k, walk.late[u] & ~bit, -1
         elif pool.signature[u, k] & bit if bit else holds(pool.parents[u, k], v):
-            start, stop, late, place[v] = k + 1, count, state[LATE, u] | bit, n
+            start, stop, late, place[v] = k + 1, count, walk.late[u] | bit, n
         else:
             continue
         other = first_fit(pool, u, start, stop, late, place, at)
         if other == count:
             latest = min(latest, at - 1)
         elif other < stop:
-            change = pool.score[u, other] - state[VALUE, u]
+            change = pool.score[u, other] - walk.value[u]
             offered += change * (at < here)
             _add_step(walk, at + (at < here), -change if at < here else change)
     place[v] = here
@@ -143,13 +122,13 @@ def best_place(pool: Pool, users: Users, walk: Walk, v: int) -> tuple[int, int]:
     k, limit, late, count = -1, n, 0, pool.count[v]
     while True:
         better, k = k, first_fit(pool, v, k + 1, count, late, place, limit)
-        hopeless = k == count or pool.score[v, k] + offered < state[VALUE, v]
+        hopeless = k == count or pool.score[v, k] + offered < walk.value[v]
         if better >= 0:
             earliest = limit + (limit < here)
             if hopeless:
                 break
             _add_step(walk, earliest, pool.score[v, better] - pool.score[v, k])
-        level = offered + pool.score[v, k] - state[VALUE, v]
+        level = offered + pool.score[v, k] - walk.value[v]
         limit = last_place(pool.parents[v, k], place)
         if limit < 0:
             earliest = 0

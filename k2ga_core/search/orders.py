@@ -55,7 +55,8 @@ def mixed(hers: np.ndarray, his: np.ndarray, taken: np.ndarray) -> np.ndarray:
 
 
 def swapped(theta: np.ndarray, members: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The orders, with two random columns exchanged in each of `members`."""
-    result, (a, b) = theta.copy(), rng.integers(theta.shape[1], size=(2, len(members)))
-    result[members, a], result[members, b] = theta[members, b], theta[members, a]
+    """The orders, with two random columns exchanged for each time that `members` names one."""
+    result, pairs = theta.copy(), rng.integers(theta.shape[1], size=(len(members), 2))
+    for member, (a, b) in zip(members.tolist(), pairs.tolist(), strict=True):
+        result[member, a], result[member, b] = result[member, b], result[member, a]
     return result

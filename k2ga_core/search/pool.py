@@ -20,7 +20,7 @@ MOST_SETS = 2_000_000  # in all
 MOST_SETS_EACH = 4096
 _FIRST_SETS_EACH, _MOST_PARTNERS = 128, 255
 _OTHERS = -(2**63)
-_AGES = 64
+AGES = 64  # the classes of age that eviction tells apart
 
 
 class Pool(NamedTuple):
@@ -58,7 +58,7 @@ def make_pool(n: int, width: int, capacity: int = _FIRST_SETS_EACH) -> Pool:
         np.zeros(n, np.int64),
         np.empty((n, partners), np.int16),
         np.empty((n, partners), np.int64),
-        np.zeros((n, 2 * capacity), np.int32),
+        np.zeros((n, 8 * capacity), np.int32),
         np.zeros(1, np.int64),
     )
 
@@ -71,7 +71,7 @@ def roomy(pool: Pool) -> Pool:
     larger = make_pool(n, width, 2 * capacity)
     for old, new in zip(pool, larger, strict=True):
         new[tuple(map(slice, old.shape))] = old
-    larger.seen[:, 2 * capacity :] = pool.seen
+    larger.seen[:, 8 * capacity :] = pool.seen
     return larger
 
 
@@ -212,13 +212,13 @@ def _evict(pool: Pool, child: int, ages: np.ndarray) -> None:
         oldest = min(oldest, pool.wanted_at[child, k])
         if set_size(pool.parents[child, k]) < set_size(pool.parents[child, smallest]):
             smallest = k
-    span = (now - oldest) // _AGES + 1
-    for age in range(_AGES):
+    span = (now - oldest) // AGES + 1
+    for age in range(AGES):
         ages[age] = 0
     for k in range(count):
         ages[(now - pool.wanted_at[child, k]) // span] += 1
     room = pool.parents.shape[1] // 2
-    for age in range(_AGES):
+    for age in range(AGES):
         ages[age] = min(ages[age], room)
         room -= ages[age]
 

@@ -81,13 +81,17 @@ class Problem:
         return parents, local
 
     def offer(self, parents: np.ndarray, score: int) -> None:
-        """Keep a network if it is the best so far, and stop if the target or the work is reached."""
-        if score > self.best.score:
-            self.best = Candidate(parents.copy(), int(score))
+        """Keep a network if it is the best so far, and stop if the target or the work is reached.
+
+        A gain that came after the work ran out does not count, unless there is no other.
+        """
         target, most_work = self.settings.target_score, self.settings.work_limit
+        spare = 1 if most_work is None else most_work - self.scorer.tally(WORK)
+        if score > self.best.score and (spare >= 0 or self.best.parents is self.required):
+            self.best = Candidate(parents.copy(), int(score))
         if target is not None and self.best.score / SCALE >= target:
             self.team.stop("target_score")
-        if most_work is not None and self.scorer.tally(WORK) >= most_work:
+        if spare <= 0:
             self.team.stop("work_limit")
 
     def edge_weights(self, parents: np.ndarray) -> np.ndarray:
