@@ -62,15 +62,23 @@ def peers_python() -> Path:
 
 
 def run_script(script: str, rows: pd.DataFrame, *arguments: object) -> list[dict[str, Any]]:
-    """Run one of the kit's scripts on a table, and return the lines of JSON that it prints."""
+    """Run one of the kit's scripts, or some source, on a table. Return the JSON lines printed."""
     with tempfile.TemporaryDirectory() as folder:
         rows.to_csv(path := Path(folder, "table.csv"), index=False)
-        command = [peers_python(), "-B", BENCH / script, path, *map(str, arguments)]
+        program = [str(BENCH / script)] if script.endswith(".py") else ["-c", script]
+        command = [str(peers_python()), "-B", *program, str(path), *map(str, arguments)]
         cache = {"NUMBA_CACHE_DIR": str(PEERS / "kernels")}
         done = subprocess.run(
             command, capture_output=True, text=True, check=True, env=os.environ | cache
         )
     return [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+
+
+def peers_for(rows: pd.DataFrame) -> list[str]:
+    """The peers that search by score. The slowest are left out of tables that take them minutes."""
+    widest = {"pybnesian-hc": 5000, "pyagrum-hc": 5000, "pyagrum-tabu": 500}
+    widest |= {"bnlearn-hc": 250, "bnlearn-tabu": 250, "pgmpy-hc": 40}
+    return [name for name, most in widest.items() if rows.shape[1] <= most]
 
 
 def run_peers(
@@ -92,6 +100,20 @@ def timed(action: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
         result = action()
         seconds.append(time.perf_counter() - start)
     return median(seconds), result
+
+
+def chart_grid(names: list[str], across: int) -> tuple[Any, dict[str, Any]]:
+    """A figure with one titled panel for each name."""
+    from matplotlib.figure import Figure
+
+    down = -(-len(names) // across)
+    figure = Figure((3.2 * across, 2.5 * down + 0.5), layout="constrained")
+    panels = dict(zip(names, figure.subplots(down, across).flat, strict=True))
+    for name, panel in panels.items():
+        panel.set_title(name, fontsize=10)
+        panel.tick_params(labelsize=8)
+        panel.spines[["top", "right"]].set_visible(False)
+    return figure, panels
 
 
 def markdown(rows: Iterable[Mapping[str, object]]) -> str:

@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -33,7 +33,7 @@ from k2ga_core.search.methods import make_method
 from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings
 
-Table = pd.DataFrame | str | os.PathLike[str] | Prepared
+Table: TypeAlias = pd.DataFrame | str | os.PathLike[str] | Prepared
 OnProgress = Callable[[Snapshot], object]
 
 _REPORT_EVERY = 0.2  # seconds, within a long generation
@@ -64,7 +64,7 @@ class _Completed:
 
 
 class Learner:
-    """One search. While `run` goes on, other threads may read `snapshot`, `constrain` and `stop`."""
+    """One search. During `run`, other threads may read `snapshot`, `constrain` and `stop`."""
 
     def __init__(self, table: Table, settings: Settings) -> None:
         self.prepared = table if isinstance(table, Prepared) else prepare(table, settings)
@@ -244,7 +244,9 @@ def warm_up() -> None:
     with _warming:
         if not _warm.is_set():
             codes = np.random.default_rng(0).integers(-1, 3, (13, 40))
-            table = pd.DataFrame({x: pd.Categorical.from_codes(codes[x], [*"abc"]) for x in range(13)})
+            table = pd.DataFrame(
+                {x: pd.Categorical.from_codes(codes[x], [*"abc"]) for x in range(13)}
+            )
             quick: dict[str, Any] = {"generations": 2, "population_size": 2, "threads": 1}
             learn(table, **quick, gaps="state", required_edges=[("0", "1")])
             learn(table, **quick, preset="paper", initial_connections="posterior")

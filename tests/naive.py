@@ -59,7 +59,9 @@ def obeys(graph, options):
 def random_constraints(rng, names):
     """Constraints of every kind that do not contradict each other."""
     order = [str(name) for name in rng.permutation(names)]
-    pairs = [tuple(pair) for pair in rng.permutation(list(itertools.combinations(order, 2))).tolist()]
+    pairs = [
+        tuple(pair) for pair in rng.permutation(list(itertools.combinations(order, 2))).tolist()
+    ]
     required, forbidden, apart = (rng.integers(3) for _ in range(3))
     return {
         "required_edges": pairs[:required],
@@ -91,3 +93,14 @@ def best_score(codes, options, score="bdeu", penalty=0.0, min_rows=0):
         )
         for order in itertools.permutations(range(n))
     )
+
+
+def network_score(table, result):
+    """A result's score, worked out again from its graph and its settings."""
+    names, settings = list(table.columns), result.settings
+    codes = np.array([table[name].cat.codes for name in names])
+    parents = [[names.index(p) for p in result.graph.predecessors(name)] for name in names]
+    scores = [
+        local_score(codes, x, ps, settings.score, settings.ess) for x, ps in enumerate(parents)
+    ]
+    return sum(scores) - settings.penalty(len(names)) * result.graph.size()

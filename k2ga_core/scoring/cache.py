@@ -34,7 +34,7 @@ def make_cache(width: int, most_rows: int, most_bytes: int) -> Cache:
 
 
 @inline
-def scramble(value: int) -> int:
+def scramble(value: int) -> np.int64:
     """The splitmix64 hash, as a number of 63 bits."""
     bits = np.uint64(value) + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

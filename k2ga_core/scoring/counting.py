@@ -37,7 +37,7 @@ class Rows(NamedTuple):
 
 
 class Cells(NamedTuple):
-    """One thread's scratch space. Each split reads one side of the first three and fills the other."""
+    """One thread's own space. A split reads one side of the first three and fills the other."""
 
     words: np.ndarray
     masks: np.ndarray
@@ -141,7 +141,7 @@ def partition(rows: Rows, cells: Cells, columns: np.ndarray) -> int:
     cells.starts[0, 0], cells.starts[0, 1] = 0, words
     for i in range(len(columns)):
         count = split(rows, cells, i % 2, count, np.int64(columns[i]))
-    return count
+    return int(count)
 
 
 @inline
@@ -171,7 +171,7 @@ def count_batch(rows: Rows, cells: Cells, side: int, size: int, whole: bool) -> 
     for z in range(len(rows.codes) if width > len(rows.bits) * BLOCK else 0):
         for b in range(size if rows.arity[z] > NARROW else 0):
             for piece in range(batch[b, 0], batch[b, 1]):
-                mask, row = masks[piece], 64 * np.int64(words[piece])
+                mask, row = masks[piece], 64 * int(words[piece])
                 while mask:
                     counts[b, rows.first[z] + rows.codes[z, row + lowest_bit(mask)]] += 1
                     mask &= mask - 1

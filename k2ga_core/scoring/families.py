@@ -50,13 +50,13 @@ class Scratch(NamedTuple):
 def sum_cells(
     rows: Rows, scratch: Scratch, columns: np.ndarray, prior: np.ndarray, out: np.ndarray
 ) -> None:
-    """For every z: the sum of g(prior[z], n) over the cells of `columns` plus z, and their number."""
+    """For every z: the sum of g(prior[z], n) over the cells of `columns` and z, and their count."""
     cells, terms, width = scratch.cells, scratch.terms, len(prior)
     total, side, cell = partition(rows, cells, columns), len(columns) % 2, np.int64(0)
     for i in range(len(out)):
         out[i] = 0
     while cell < total:
-        size, lone = np.int64(0), 0
+        size, lone = np.int64(0), np.int64(0)
         while cell < total and size < BATCH:
             held = cell_size(cells, side, cell)
             if held == 1 and total > BATCH:  # no column can split one row
@@ -93,7 +93,7 @@ def _settings(rows: Rows, parents: np.ndarray) -> float:
 
 @inline
 def _cost(scoring: Scoring, settings: float, states: int, edges: int) -> int:
-    parameters = np.int64(settings) * (states - 1)
+    parameters = int(settings) * (states - 1)
     return scoring.parameter_cost * parameters + scoring.edge_penalty * edges
 
 
@@ -132,7 +132,9 @@ def extensions(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarr
 
     for z in range(n + 1):
         wider = settings * rows.arity[z]
-        fits = z == n or (wider * states <= TABLE_CELLS and below[n + 1 + z] <= scoring.most_settings)
+        fits = z == n or (
+            wider * states <= TABLE_CELLS and below[n + 1 + z] <= scoring.most_settings
+        )
         value = above[z] - below[z] - _cost(scoring, wider, states, size + (z < n))
         scratch.scores[z] = value if fits else IMPOSSIBLE
     for i in range(size + 1):

@@ -103,7 +103,7 @@ def term(terms: Terms, table: int, count: int) -> int:
 
 
 @inner
-def _term(prior: float, log_gamma: float, count: int) -> int:
+def _term(prior: float, log_gamma: float, count: int) -> np.int64:
     y = prior + count
     if prior == 0:
         value = y * math.log(y)

@@ -3,13 +3,13 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 BLOCK = 32  # states that `count_block` counts at once
 LANES = 16  # signatures that `disjoint_lanes` tests at once
 _BYTE, _HALF, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+intrinsic: Any = extending.intrinsic  # callers leave out the first argument, the typing context
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:

@@ -38,7 +38,7 @@ class Scorer:
                 make_cache(2 * self.columns + 2, 2**17, PASS_CACHE_BYTES),
                 make_cache(2, 2**18, LOCAL_CACHE_BYTES),
             )
-        self.scoring = Scoring(
+        self.scoring: Scoring = Scoring(
             rows,
             score,
             settings.ess,

@@ -32,7 +32,9 @@ class Operators:
     def breed(self, mothers: Population, fathers: Population) -> Population:
         raise NotImplementedError
 
-    def mutate(self, members: Population, chosen: np.ndarray, connections: np.ndarray) -> Population:
+    def mutate(
+        self, members: Population, chosen: np.ndarray, connections: np.ndarray
+    ) -> Population:
         raise NotImplementedError
 
     def optimise(self, members: Population) -> Population:

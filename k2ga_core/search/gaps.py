@@ -53,7 +53,9 @@ def complete(
     rng, n = np.random.default_rng(settings.seed), len(codes)
     # Draws follow the rows in an order of their own, so the order in the file changes nothing.
     fingerprints = np.zeros(codes.shape[1], np.uint64)
-    for column, salt in zip(codes, rng.integers(2**64, size=(n, 256), dtype=np.uint64), strict=True):
+    for column, salt in zip(
+        codes, rng.integers(2**64, size=(n, 256), dtype=np.uint64), strict=True
+    ):
         fingerprints += salt[column]
     order = np.argsort(fingerprints)
     filled = np.ascontiguousarray(codes[:, order])

@@ -16,7 +16,7 @@ _OPEN, _DONE = 1, 2
 
 
 def graft(links: np.ndarray, local: np.ndarray, donors: Population) -> None:
-    """Improve one scored network, in place, with each donor's better regions that close no cycle."""
+    """Improve a scored network, in place, with the donors' better regions that close no cycle."""
     _graft(links, local, donors.links, donors.local, np.empty((5, len(links)), np.int64))
 
 

@@ -45,7 +45,9 @@ class Room(NamedTuple):
 
 
 def make_room() -> Room:
-    return Room(np.empty(PARENTS + 1, np.int16), np.empty(_KEPT_SINGLES, np.int64), np.empty(AGES, np.int64))
+    return Room(
+        np.empty(PARENTS + 1, np.int16), np.empty(_KEPT_SINGLES, np.int64), np.empty(AGES, np.int64)
+    )
 
 
 def make_requests(n: int, width: int, most: int) -> Requests:
@@ -132,7 +134,7 @@ def grow(
     rules: Rules,
     room: Room,
 ) -> None:
-    n, parents = len(pool.count), room.parents
+    n, parents = len(pool.size), room.parents
     while True:
         child = next_task(tasks)
         if child < 0:
@@ -172,7 +174,7 @@ def _extend(
 
     Returns the parent added in the best of those that was new to the pool, or -1.
     """
-    n, parents, best, ages = len(pool.count), room.parents, room.best, room.ages
+    n, parents, best, ages = len(pool.size), room.parents, room.best, room.ages
     given = parents[:size]
     if _was_seen(pool, child, given, 4 + keep, np.bool_(True)):
         return -1

@@ -31,7 +31,9 @@ class Walk(NamedTuple):
 
 
 def make_walk(n: int) -> Walk:
-    return Walk(*np.zeros((7, n), np.int64), *(np.zeros(k, np.int64) for k in (n + 1, n // 64 + 1, 16)))
+    return Walk(
+        *np.zeros((7, n), np.int64), *(np.zeros(k, np.int64) for k in (n + 1, n // 64 + 1, 16))
+    )
 
 
 @inline
@@ -52,7 +54,7 @@ def push(walk: Walk, column: int) -> None:
 def choose(pool: Pool, walk: Walk, child: int, wake: bool) -> None:
     """Give a column its best set that fits. If it changes, `wake` queues the columns involved."""
     old, place, late = walk.chosen[child], walk.place, walk.late[child]
-    new = first_fit(pool, child, np.int64(0), pool.count[child], late, place, place[child])
+    new = first_fit(pool, child, np.int64(0), pool.size[child], late, place, place[child])
     walk.chosen[child], walk.value[child] = new, pool.score[child, new]
     if wake and new != old:
         for k in (old, new):
@@ -102,7 +104,7 @@ def best_place(pool: Pool, users: Users, walk: Walk, v: int) -> tuple[int, int]:
         u, bit = users.child[use], users.bit[use]
         if users.top[use] < walk.value[u]:
             continue
-        k, at, count = walk.chosen[u], place[u], pool.count[u]
+        k, at, count = walk.chosen[u], place[u], pool.size[u]
         if at < here:
             start, stop, late, place[v] = 0, k, walk.late[u] & ~bit, -1
         elif pool.signature[u, k] & bit if bit else holds(pool.parents[u, k], v):
@@ -119,7 +121,7 @@ def best_place(pool: Pool, users: Users, walk: Walk, v: int) -> tuple[int, int]:
     place[v] = here
 
     # v's own sets, from the best down, each of which fits earlier than the one before.
-    k, limit, late, count = -1, n, 0, pool.count[v]
+    k, limit, late, count = -1, n, 0, pool.size[v]
     while True:
         better, k = k, first_fit(pool, v, k + 1, count, late, place, limit)
         hopeless = k == count or pool.score[v, k] + offered < walk.value[v]

@@ -26,7 +26,9 @@ class PaperOperators(Operators):
         links = [rows_of(mothers.links, hers), rows_of(fathers.links, ~hers)]
         return unscored(theta, np.concatenate(links, axis=2))
 
-    def mutate(self, members: Population, chosen: np.ndarray, connections: np.ndarray) -> Population:
+    def mutate(
+        self, members: Population, chosen: np.ndarray, connections: np.ndarray
+    ) -> Population:
         shape, chosen = members.theta.shape, chosen[:, None]
         step = self.rng.uniform(-0.5, 0.5, shape) * self.settings.order_step / shape[1]
         wanted = self.rng.integers(self.settings.max_new_connections + 1, size=shape) * chosen
@@ -50,7 +52,7 @@ class PaperOperators(Operators):
 
 
 def mothers_weight(hers: np.ndarray, his: np.ndarray) -> np.ndarray:
-    """The weight of equations 2 and 3, swapped: log scores are negative, so the better is smaller."""
+    """The weight of equations 2 and 3, swapped: a better log score is the smaller in size."""
     total = (hers + his).astype(float)
     return np.divide(his, total, out=np.full(total.shape, 0.5), where=total != 0)
 

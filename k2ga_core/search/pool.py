@@ -26,7 +26,7 @@ AGES = 64  # the classes of age that eviction tells apart
 class Pool(NamedTuple):
     """All but `clock` are indexed by child first. Threads may change different children at once."""
 
-    count: np.ndarray
+    size: np.ndarray
     score: np.ndarray
     signature: np.ndarray
     parents: np.ndarray
@@ -39,7 +39,7 @@ class Pool(NamedTuple):
 
 
 class Users(NamedTuple):
-    """The pool by parent: `start[v]` to `start[v + 1]` list the children that have v as a partner."""
+    """The pool by parent: `start[v]` to `start[v + 1]` list the children with v as a partner."""
 
     start: np.ndarray
     child: np.ndarray
@@ -66,7 +66,7 @@ def make_pool(n: int, width: int, capacity: int = _FIRST_SETS_EACH) -> Pool:
 def roomy(pool: Pool) -> Pool:
     """The pool, made larger if it is filling up and is still below its cap."""
     n, capacity, width = pool.parents.shape
-    if 2 * capacity > min(MOST_SETS_EACH, MOST_SETS / n) or pool.count.max() < 0.6 * capacity:
+    if 2 * capacity > min(MOST_SETS_EACH, MOST_SETS / n) or pool.size.max() < 0.6 * capacity:
         return pool
     larger = make_pool(n, width, 2 * capacity)
     for old, new in zip(pool, larger, strict=True):
@@ -77,14 +77,14 @@ def roomy(pool: Pool) -> Pool:
 
 def users_of(pool: Pool) -> Users:
     total = int(pool.partner_count.sum())
-    users = Users(np.zeros(len(pool.count) + 2, np.int64), *np.empty((3, total), np.int64))
+    users = Users(np.zeros(len(pool.size) + 2, np.int64), *np.empty((3, total), np.int64))
     _list_users(pool, users)
     return users
 
 
 @kernel
 def _list_users(pool: Pool, users: Users) -> None:
-    n, start = len(pool.count), users.start
+    n, start = len(pool.size), users.start
     for child in range(n):
         for slot in range(pool.partner_count[child]):
             start[pool.partners[child, slot] + 2] += 1
@@ -109,10 +109,10 @@ def holds(parents: np.ndarray, column: int) -> bool:
 @inline
 def late_partners(pool: Pool, child: int, place: np.ndarray, limit: int) -> int:
     """The signature bits of the partners whose place is not below `limit`."""
-    late = 0
+    late = np.int64(0)
     for slot in range(min(pool.partner_count[child], 63)):
         late |= np.int64(place[np.uint64(pool.partners[child, slot])] >= limit) << slot
-    return late
+    return int(late)
 
 
 @inline
@@ -164,10 +164,10 @@ def _sign(pool: Pool, child: int, parents: np.ndarray, score: int) -> int:
 def enter(pool: Pool, child: int, parents: np.ndarray, score: int, ages: np.ndarray) -> bool:
     """Pool a set, unless it or a subset that is as good is there. Return whether it is new."""
     size, most_partners = len(parents), pool.partners.shape[1]
-    crowded = pool.partner_count[child] + size > most_partners < len(pool.count)
-    if crowded or pool.count[child] == pool.parents.shape[1]:
+    crowded = pool.partner_count[child] + size > most_partners < len(pool.size)
+    if crowded or pool.size[child] == pool.parents.shape[1]:
         _evict(pool, child, ages)
-    count, scores = pool.count[child], pool.score[child]
+    count, scores = pool.size[child], pool.score[child]
     rank, high = 0, count
     while rank < high:
         middle = (rank + high) // 2
@@ -186,7 +186,7 @@ def enter(pool: Pool, child: int, parents: np.ndarray, score: int, ages: np.ndar
 
     _move_sets(pool, child, rank, rank + 1, count - rank)
     scores[rank], pool.signature[child, rank] = score, _sign(pool, child, parents, score)
-    pool.wanted_at[child, rank], pool.count[child] = pool.clock[0], count + 1
+    pool.wanted_at[child, rank], pool.size[child] = pool.clock[0], count + 1
     for i in range(pool.parents.shape[2]):
         pool.parents[child, rank, i] = parents[i] if i < size else -1
     return True
@@ -202,11 +202,11 @@ def _move_sets(pool: Pool, child: int, source: int, target: int, count: int) -> 
 
 @inner
 def _evict(pool: Pool, child: int, ages: np.ndarray) -> None:
-    """Keep the half of a child's sets that was wanted last, and its smallest set, which always fits.
+    """Keep the half of a child's sets that was wanted last, and the smallest, which always fits.
 
     What was grown is forgotten too, so the sets still in use grow their neighbours back.
     """
-    count, now = pool.count[child], pool.clock[0]
+    count, now = pool.size[child], pool.clock[0]
     oldest, smallest = now, 0
     for k in range(count):
         oldest = min(oldest, pool.wanted_at[child, k])
@@ -226,13 +226,15 @@ def _evict(pool: Pool, child: int, ages: np.ndarray) -> None:
     most_partners = pool.partners.shape[1]
     for k in range(count):
         age = (now - pool.wanted_at[child, k]) // span
-        uncrowded = pool.partner_count[child] < most_partners // 2 or most_partners == len(pool.count)
+        uncrowded = pool.partner_count[child] < most_partners // 2 or most_partners == len(
+            pool.size
+        )
         if k == smallest or (ages[age] > 0 and uncrowded):
             ages[age] -= 1
             _move_sets(pool, child, k, kept, np.int64(1))
             parents = pool.parents[child, kept, : set_size(pool.parents[child, kept])]
             pool.signature[child, kept] = _sign(pool, child, parents, pool.score[child, kept])
             kept += 1
-    pool.count[child] = kept
+    pool.size[child] = kept
     for i in range(pool.seen.shape[1]):
         pool.seen[child, i] = 0

@@ -63,7 +63,9 @@ class PooledOperators(Operators):
         taken = self.rng.random(mothers.theta.shape) < 0.5
         return unscored(mixed(mothers.theta, fathers.theta, taken), mothers.links)
 
-    def mutate(self, members: Population, chosen: np.ndarray, connections: np.ndarray) -> Population:
+    def mutate(
+        self, members: Population, chosen: np.ndarray, connections: np.ndarray
+    ) -> Population:
         """Swap some columns in each chosen child's order, and try partners drawn from C."""
         children = np.flatnonzero(chosen & ~members.scored)
         most = int(self.settings.order_step * self.problem.columns) + 1

@@ -46,9 +46,14 @@ def edge_posteriors(problem: Problem) -> np.ndarray:
         search.step()
     if search.population is None:
         return np.zeros_like(search.connections)
-    pool, order = operators.pool, search.population.theta[search.population.scores.argmax()].argsort()
-    held = np.nonzero(np.arange(pool.parents.shape[1]) < pool.count[:, None])
-    sets = ParentSets(np.append(0, pool.count.cumsum()), pool.parents[held], pool.score[held] / SCALE)
+    pool, order = (
+        operators.pool,
+        search.population.theta[search.population.scores.argmax()].argsort(),
+    )
+    held = np.nonzero(np.arange(pool.parents.shape[1]) < pool.size[:, None])
+    sets = ParentSets(
+        np.append(0, pool.size.cumsum()), pool.parents[held], pool.score[held] / SCALE
+    )
     return sampled(sets, order, problem.rng, problem.team)
 
 
@@ -105,7 +110,9 @@ def _gather(values: np.ndarray, source: int) -> np.ndarray:
     return values
 
 
-def sampled(sets: ParentSets, order: np.ndarray, rng: np.random.Generator, team: Team) -> np.ndarray:
+def sampled(
+    sets: ParentSets, order: np.ndarray, rng: np.random.Generator, team: Team
+) -> np.ndarray:
     """Metropolis over orders, from `order`. Each sample adds its exact edge probabilities."""
     n, order = len(order), order.copy()
     place, sums, posterior = np.argsort(order), np.empty((2, n)), np.zeros((n, n))

@@ -5,18 +5,14 @@ import numpy as np
 import pytest
 
 from k2ga_core.scoring import scorer as scorer_module
-from k2ga_core.scoring.counting import make_rows
 from k2ga_core.scoring.families import ASKED, FOUND
 from k2ga_core.scoring.formulas import IMPOSSIBLE, SCALE, SCORES
-from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.scoring.team import Team
-from k2ga_core.settings import Settings
 from tests import naive
+from tests.problems import problem_for
 
 
 def scorer_for(codes, **options):
-    rows = make_rows(codes, codes.max(axis=1).astype(np.int64) + 1, np.arange(len(codes)))
-    return Scorer(rows, Settings.of(**{"edge_penalty": 0, "min_rows": 0} | options), Team(2))
+    return problem_for(codes, **options).scorer
 
 
 @pytest.mark.parametrize("score", SCORES)
@@ -42,7 +38,9 @@ def test_a_long_table_is_counted_across_tiles():
         assert found[z] / SCALE == pytest.approx(naive.local_score(codes, 1, [0, z]), abs=1e-4)
 
 
-@pytest.mark.parametrize(("score", "wanted"), [("k2", -3.5835), ("bdeu", -3.6323), ("bds", -3.4782)])
+@pytest.mark.parametrize(
+    ("score", "wanted"), [("k2", -3.5835), ("bdeu", -3.6323), ("bds", -3.4782)]
+)
 def test_three_rows_score_as_worked_by_hand(score, wanted):
     codes = np.array([[0, 0, 1], [0, 0, 1], [0, 1, 2]], np.uint8)
     found = scorer_for(codes, score=score, ess=10).local(2, [0, 1])
@@ -83,6 +81,7 @@ def test_a_full_cache_keeps_what_is_read_and_evicts_the_rest(monkeypatch):
     monkeypatch.setattr(scorer_module, "LOCAL_CACHE_BYTES", 16 * 40)
     codes = naive.random_codes(np.random.default_rng(5), 100, [2] * 12)
     scorer = scorer_for(codes)
+    scorer.clear_tallies()
     for child in range(1, 12):
         for parent in range(child):
             scorer.local(0, [5])

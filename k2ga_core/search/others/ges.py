@@ -1,4 +1,4 @@
-"""Chickering's greedy equivalence search: insert edges into a class while that gains, then delete."""
+"""Chickering's greedy equivalence search: insert edges while that gains, then delete them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from k2ga_core.search.problem import Problem
 
 
 class Move(NamedTuple):
-    """Insert(x, y, T) or Delete(x, y, H). `clique` is the loose neighbours that end as y's parents."""
+    """Insert(x, y, T) or Delete(x, y, H). `clique` is y's loose neighbours that become parents."""
 
     loss: int
     x: int
@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
 
 class GreedyEquivalenceSearch(Method):
-    """Arrows that the rules settle count as directed, and a move that breaks a rule is passed over."""
+    """Arrows that the rules settle count as directed. A move that breaks a rule is skipped."""
 
     def __init__(self, problem: Problem, weights: np.ndarray) -> None:
         super().__init__(problem, weights)

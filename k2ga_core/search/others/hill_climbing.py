@@ -15,7 +15,7 @@ _STEPS_PER_COLUMN = 0.1  # moves between reports
 
 
 class HillClimbing(Method):
-    """Matrices are [child, parent]. `gain` is what flipping that one cell would add to the score."""
+    """Matrices are [child, parent]. `gain` is what flipping one cell would add to the score."""
 
     def __init__(self, problem: Problem, weights: np.ndarray) -> None:
         super().__init__(problem, weights)

@@ -1,4 +1,4 @@
-"""Larrañaga's genetic algorithm over adjacency matrices, which repairs the cycles that it breeds."""
+"""Larrañaga's genetic algorithm over adjacency matrices, which repairs the cycles it breeds."""
 
 from __future__ import annotations
 
@@ -23,18 +23,22 @@ class MatrixOperators(Operators):
         hers = np.arange(n)[:, None] < self.rng.integers(1, n, (mothers.size, 1, 1))
         return unscored(mothers.theta, np.where(hers, mothers.links, fathers.links))
 
-    def mutate(self, members: Population, chosen: np.ndarray, connections: np.ndarray) -> Population:
+    def mutate(
+        self, members: Population, chosen: np.ndarray, connections: np.ndarray
+    ) -> Population:
         """Flip about two cells of the matrix."""
         size, n = members.theta.shape
         flips = chosen[:, None, None] & (self.rng.random((size, n, 1)) < 2 / n)
-        cells = np.where(flips, self.rng.integers(n, size=flips.shape, dtype=np.int16), np.int16(-1))
+        cells = np.where(
+            flips, self.rng.integers(n, size=flips.shape, dtype=np.int16), np.int16(-1)
+        )
         held = members.links == cells
         added = np.where(held.any(axis=2, keepdims=True), np.int16(-1), cells)
         links = np.concatenate([np.where(held, np.int16(-1), members.links), added], axis=2)
         return unscored(members.theta, links)
 
     def optimise(self, members: Population) -> Population:
-        """Repair: drop a random edge from each cycle, and random parents where there are too many."""
+        """Repair: drop a random edge from each cycle, and random parents if there are too many."""
         links = self.rng.permuted(members.links, axis=2)
         theta = self.problem.repaired(fitted(self.rng.random(members.theta.shape), links))
         return Population(theta, *self.problem.legal(theta, links), np.ones(members.size, bool))

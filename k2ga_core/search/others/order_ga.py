@@ -17,7 +17,9 @@ class OrderOperators(Operators):
         outside = (mothers.theta < low) | (mothers.theta > high)
         return unscored(mixed(mothers.theta, fathers.theta, outside), mothers.links)
 
-    def mutate(self, members: Population, chosen: np.ndarray, connections: np.ndarray) -> Population:
+    def mutate(
+        self, members: Population, chosen: np.ndarray, connections: np.ndarray
+    ) -> Population:
         theta = swapped(members.theta, np.flatnonzero(chosen), self.rng)
         return members._replace(theta=theta, scored=members.scored & ~chosen)
 
