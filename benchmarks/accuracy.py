@@ -22,7 +22,8 @@ def peer_errors(name: str, seed: int) -> dict[str, int]:
     kept = kit.PEERS / f"errors-{name}-{seed}.json"
     if not kept.exists():
         rows = kit.table(name, seed=seed)
-        runs = kit.run_peers(rows, [*kit.peers_for(rows), "pyagrum-miic"], name, timeout=600)
+        peers = kit.peers_for(rows) + ["pyagrum-miic"] * (rows.shape[1] <= 250)
+        runs = kit.run_peers(rows, peers, name, timeout=600)
         kept.write_text(json.dumps({run["peer"]: run["shd"] for run in runs}))
     return json.loads(kept.read_text())
 

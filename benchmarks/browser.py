@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
+from playwright.sync_api import TimeoutError as TimedOut
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
@@ -218,8 +219,12 @@ class Tab:
 
     def download(self, label: str) -> bytes:
         """Click a download button, and return the file."""
-        with self.page.expect_download() as download:
-            self.button(label).click()
+        try:
+            with self.page.expect_download(timeout=PATIENCE / 3) as download:
+                self.button(label).click()
+        except TimedOut:  # a click that lands during a rerun is lost, and a user clicks again
+            with self.page.expect_download() as download:
+                self.button(label).click()
         return download.value.path().read_bytes()
 
     def traces(self, key: str) -> list[dict[str, Any]]:

@@ -280,7 +280,7 @@ def _number(name: str, value: Any, option: Option) -> float:
         isinstance(value, Real)
         and not isinstance(value, bool)
         and option.low <= value <= option.high  # type: ignore[operator]
-        and abs(value) < 1e300  # type: ignore[operator]
+        and abs(value) != math.inf
         and not (whole and value % 1)
     ):
         return int(value) if whole else float(value)  # type: ignore[call-overload]

@@ -62,9 +62,7 @@ def _starting_heatmap(workspace: Workspace) -> None:
 
 
 def _take(workspace: Workspace, name: str, content: bytes) -> None:
-    from k2ga_core.data import read_table
-    from k2ga_core.export.spreadsheet import unescape
+    from k2ga_core.export.spreadsheet import read_matrix
 
-    table = read_table(content, name=name, header=True)
-    matrix = table.set_index(table.columns[0]).rename(index=unescape, columns=unescape)
+    matrix = read_matrix(content, name)
     workspace.settings = workspace.checked(workspace.settings.but(initial_connections=matrix))

@@ -112,14 +112,10 @@ def _matrix(text: str) -> Any:
     """A starting heatmap from a table file, or from JSON. A misspelt choice is left for refusal."""
     import pandas as pd
 
-    from k2ga_core.data import read_table
-    from k2ga_core.export.spreadsheet import unescape
+    from k2ga_core.export.spreadsheet import read_matrix
 
     if not text.startswith("{"):
-        if not Path(text).suffix:
-            return text
-        table = read_table(text, header=True)
-        return table.set_index(table.columns[0]).rename(index=unescape, columns=unescape)
+        return read_matrix(text) if Path(text).suffix else text
     parts = _json("initial_connections", text)
     try:
         return pd.DataFrame(**parts)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
+from k2ga_core.data import read_table
 from k2ga_core.formulas import escape, unescape
 
 __all__ = ["safe_csv", "unescape"]
@@ -30,3 +31,9 @@ def _escaped(column: pd.Series) -> np.ndarray | pd.api.extensions.ExtensionArray
         return np.fromiter(map(escape, column), object, len(column))
     codes, values = pd.factorize(column)
     return np.fromiter([*map(escape, values), None], object)[codes]
+
+
+def read_matrix(source: str | bytes, name: str | None = None) -> pd.DataFrame:
+    """Read back a frame that was written with its index, such as a heatmap."""
+    table = read_table(source, name=name, header=True)
+    return table.set_index(table.columns[0]).rename(index=unescape, columns=unescape)

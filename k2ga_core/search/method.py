@@ -33,3 +33,18 @@ class Method:
 
     def _starting_connections(self) -> np.ndarray:
         return masked(self._weights, self.problem.rules, FLOOR * (self.problem.given is None))
+
+
+class Greedy(Method):
+    """A method with one current network, which it takes from the problem whenever rules change."""
+
+    def __init__(self, problem: Problem, weights: np.ndarray) -> None:
+        super().__init__(problem, weights)
+        self._begin()
+
+    def constrain(self) -> None:
+        super().constrain()
+        self._begin()
+
+    def _begin(self) -> None:
+        raise NotImplementedError

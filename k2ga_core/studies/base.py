@@ -24,7 +24,7 @@ from k2ga_core.studies.workers import Workers, open_workers
 # How hard each of a study's many searches tries, where the user has not said. "default" is for
 # K2GA's default preset, whose first generations do nearly all of the work.
 STUDY_EFFORT: dict[str, dict[str, Any]] = {
-    "default": {"patience": 2, "population_size": 4, "generations": 12},
+    "default": {"patience": 5, "population_size": 6, "generations": 20},
     "other": {"patience": 10},
 }
 TASKS_AHEAD = 256

@@ -1,6 +1,7 @@
 """Jobs and workspaces, without a browser."""
 
 import gc
+import sys
 import threading
 import weakref
 
@@ -47,6 +48,8 @@ def test_an_error_in_a_job_reaches_the_page_and_earlier_results_stay(workspace, 
 
     monkeypatch.setattr(Learner, "run", fail)
     monkeypatch.setattr(tabs, "current", lambda: workspace)
+    # AppTest makes the page `__main__`, which later tests' worker processes would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     workspace.learn()
     finish(workspace)
     page = AppTest.from_file(str(APP), default_timeout=60).run()

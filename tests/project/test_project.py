@@ -70,7 +70,8 @@ def test_everything_comes_back(project, tmp_path):
 def test_the_kept_file_of_version_1_opens_whole():
     found = k2ga.load(example.kept_file(1))
     assert found.table.shape == (120, 4) and found.table["wet"].dtype == "category"
-    assert found.settings.keywords() == Settings.of(generations=2, **example.KEYWORDS).keywords()
+    assert vars(found.settings) == vars(found.settings.but(generations=2, **example.KEYWORDS))
+    assert (found.settings.population_size, found.settings.patience) == (10, 100)
     assert [list(run.graph)[2] for run in found.runs] == ["minutes", "traffic"]
     run = found.runs[1]
     assert run.graph["rain"]["wet"]["required"] and len(run.history) and len(run.columns) == 4

@@ -10,9 +10,8 @@ import numpy as np
 
 from k2ga_core.network.structure import Pattern
 from k2ga_core.scoring.formulas import IMPOSSIBLE
-from k2ga_core.search.method import Method
+from k2ga_core.search.method import Greedy
 from k2ga_core.search.population import as_lists, as_matrix
-from k2ga_core.search.problem import Problem
 
 
 class Move(NamedTuple):
@@ -24,16 +23,8 @@ class Move(NamedTuple):
     clique: tuple[int, ...]
 
 
-class GreedyEquivalenceSearch(Method):
+class GreedyEquivalenceSearch(Greedy):
     """Arrows that the rules settle count as directed. A move that breaks a rule is skipped."""
-
-    def __init__(self, problem: Problem, weights: np.ndarray) -> None:
-        super().__init__(problem, weights)
-        self._begin()
-
-    def constrain(self) -> None:
-        super().constrain()
-        self._begin()
 
     def _begin(self) -> None:
         self.inserting = True

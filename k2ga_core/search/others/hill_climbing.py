@@ -5,25 +5,16 @@ from __future__ import annotations
 import numpy as np
 
 from k2ga_core.scoring.formulas import IMPOSSIBLE
-from k2ga_core.search.method import Method
+from k2ga_core.search.method import Greedy
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import as_lists, as_matrix
-from k2ga_core.search.problem import Problem
 
 _NEVER = IMPOSSIBLE // 4  # two of these still add up without overflow
 _STEPS_PER_COLUMN = 0.1  # moves between reports
 
 
-class HillClimbing(Method):
+class HillClimbing(Greedy):
     """Matrices are [child, parent]. `gain` is what flipping one cell would add to the score."""
-
-    def __init__(self, problem: Problem, weights: np.ndarray) -> None:
-        super().__init__(problem, weights)
-        self._begin()
-
-    def constrain(self) -> None:
-        super().constrain()
-        self._begin()
 
     def _begin(self) -> None:
         problem, n = self.problem, self.problem.columns
