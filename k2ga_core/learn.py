@@ -231,6 +231,8 @@ class Learner:
         if changed or not trace.rows or trace.rows[-1][2] != problem.best.score / SCALE:
             self._record()
         work, asked, found = map(problem.scorer.tally, (WORK, ASKED, FOUND))
+        if self._method:
+            self._method.finish()
         weights = problem.edge_weights(problem.best.parents)
         self.snapshot = last = replace(self._look(), progress=1.0, _weights=weights)
         return Result(

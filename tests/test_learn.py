@@ -174,3 +174,15 @@ def test_frames_of_c_are_capped_and_a_result_survives_its_parts(table):
 def test_no_parents_allowed_gives_no_edges(table):
     for preset in ("default", "paper"):
         assert k2ga.learn(table, max_parents=0, preset=preset, generations=3).edges == []
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_children_of_identical_columns_end_on_one_of_them(seed):
+    rng = np.random.default_rng(0)
+    hub = rng.integers(3, size=3000)
+    children = np.where(rng.random((8, 3000)) < 0.4, rng.integers(3, size=(8, 3000)), hub)
+    table = naive.as_table([hub, (hub + 1) % 3, *children])
+    result = k2ga.learn(table, seed=seed, required_edges=[("c1", "c9")], patience=5)
+    assert set(result.graph.successors("c1")) <= {"c0", "c9"} and result.graph.size() == 9
+    assert naive.obeys(result.graph, {"required_edges": [("c1", "c9")]})
+    assert result.score == pytest.approx(naive.network_score(table, result))

@@ -47,6 +47,9 @@ class Operators:
     def constrain(self, members: Population) -> None:
         """Forget whatever rests on the old rules."""
 
+    def finish(self) -> None:
+        """See `Method.finish`."""
+
 
 class Evolution(Method):
     """A genetic algorithm that can be stepped, and given new rules between steps."""
@@ -87,6 +90,9 @@ class Evolution(Method):
         if self._idle == settings.patience:
             return "converged"
         return "generations" if self._age == settings.generations else None
+
+    def finish(self) -> None:
+        self.operators.finish()
 
     def _children(self, survivors: Population, count: int) -> Population:
         rng, count = self.problem.rng, max(count, 1)

@@ -31,6 +31,9 @@ class Method:
         kept = np.where(self.connections > 0, self.connections, self._starting_connections())
         self.connections, self.population = masked(kept, self.problem.rules), None
 
+    def finish(self) -> None:
+        """Put the last touch to the best network, leaving its score as it is."""
+
     def _starting_connections(self) -> np.ndarray:
         return masked(self._weights, self.problem.rules, FLOOR * (self.problem.given is None))
 

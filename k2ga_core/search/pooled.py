@@ -17,6 +17,7 @@ from k2ga_core.search.pool import make_pool, roomy, users_of
 from k2ga_core.search.population import Population, unscored
 from k2ga_core.search.problem import Problem
 from k2ga_core.search.refine import refine
+from k2ga_core.search.twins import gathered
 
 _STALE = 10  # generations for which the best member may stand still before a fresh start
 _EXPLORING = 0.1  # the share of a mutated member's columns that draw partners from C
@@ -107,6 +108,9 @@ class PooledOperators(Operators):
                 asked = self._grow(members.links[active], growth.AROUND)
                 active = active[asked & (after > before)[active]]
         return members
+
+    def finish(self) -> None:
+        self.problem.best = self.problem.best._replace(parents=gathered(self.problem))
 
     def _grow(self, links: np.ndarray, kind: int) -> np.ndarray:
         """Grow the pool from the sets in `links`. Return which members had a set that was new."""
