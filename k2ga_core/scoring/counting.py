@@ -18,10 +18,11 @@ from k2ga_core.scoring.machine import BLOCK, count_block, lowest_bit, popcount, 
 BATCH = 64  # cells counted together
 NARROW = 32  # a column with more states gets no bitsets: its rows are visited one by one
 TILE = 512  # words of one block that stay in the processor's cache while a batch reads them
+_SORTED_BITS = 20  # a long table's rows are sorted in runs of 2 ** this, which fit that cache too
 
 
 class Rows(NamedTuple):
-    """A table with no gaps, laid out for counting.
+    """A table with no gaps, laid out for counting, with its rows in any order.
 
     State s of column z is counted at `first[z] + s`. The last state is never counted: it is what
     the others leave. `arity` and `first` end with one more column, a constant, which stands for
@@ -64,6 +65,11 @@ def make_rows(codes: np.ndarray, arity: np.ndarray, columns: np.ndarray) -> Rows
     padded[:, length:] = 255
     for z, column in enumerate(columns.tolist()):
         padded[z, :length] = codes[column]
+    if length > 64 * TILE:
+        for start in range(0, length, 1 << _SORTED_BITS):
+            _bring_alike_together(
+                padded[:, start : min(start + (1 << _SORTED_BITS), length)], arity
+            )
     bits = _aligned(blocks * words * BLOCK).reshape(blocks, words, BLOCK)
     rows = Rows(
         length, padded, np.append(arity, 1), np.array(first), bits, np.zeros(width, np.int32)
@@ -81,6 +87,21 @@ def make_cells(rows: Rows) -> Cells:
         np.empty((BATCH, 4), np.int64),
         np.empty((BATCH, len(rows.totals)), np.int32),
     )
+
+
+def _bring_alike_together(codes: np.ndarray, arity: np.ndarray) -> None:
+    """Sort the rows by their first columns, so that a cell's rows fall in fewer words."""
+    keys, span = np.zeros(codes.shape[1], np.int64), 1 << _SORTED_BITS
+    for column, states in zip(codes, arity.tolist(), strict=True):
+        span *= states
+        if span >= 2**63:
+            break
+        keys *= states
+        keys += column
+    keys = keys << _SORTED_BITS | np.arange(len(keys))
+    order = np.sort(keys) & (1 << _SORTED_BITS) - 1
+    for column in codes:
+        column[:] = column.take(order, mode="clip")
 
 
 def _aligned(words: int) -> np.ndarray:

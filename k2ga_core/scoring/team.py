@@ -13,7 +13,7 @@ import numpy as np
 from k2ga_core.kernels import inline
 from k2ga_core.scoring.machine import is_raised, take_number
 
-_WORTH_SHARING = 2e-4  # seconds; waking a thread takes about half of this
+_WORTH_SHARING = 5e-4  # seconds; below this, waking a thread costs more than it gives
 _WORTH_WATCHING = 0.02
 _WATCH_EVERY = 0.02
 
