@@ -7,11 +7,11 @@ The table is a fresh sample of Insurance. The command's times include its start-
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import k2ga_core as k2ga
@@ -50,8 +50,7 @@ def through_python(folder: Path) -> Row:
     return {name: kit.timed(action)[0] for name, action in actions.items()}
 
 
-def through_command(folder: Path) -> tuple[Row, Row]:
-    """Seconds, and peak megabytes."""
+def through_command(folder: Path) -> Row:
     parent, child = k2ga.load(folder / "work.k2ga").runs[0].edges[0]
     commands = {
         "--help": "--help",
@@ -68,16 +67,11 @@ def through_command(folder: Path) -> tuple[Row, Row]:
         "open": f"table work.k2ga {TARGET}",
     }
 
-    def run(command: str) -> float:
-        words, quiet = [sys.executable, "-m", "k2ga_core.cli", *command.split()], subprocess.DEVNULL
-        process = subprocess.Popen(words, cwd=folder, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"k2ga {command} failed.")
-        return usage.ru_maxrss / 1024
+    def run(command: str) -> None:
+        words = [sys.executable, "-m", "k2ga_core.cli", *command.split()]
+        subprocess.run(words, cwd=folder, capture_output=True, check=True)
 
-    runs = {name: kit.timed(lambda words=words: run(words)) for name, words in commands.items()}  # type: ignore[misc]
-    return {name: s for name, (s, _) in runs.items()}, {name: mb for name, (_, mb) in runs.items()}
+    return {name: kit.timed(partial(run, command))[0] for name, command in commands.items()}
 
 
 def main() -> None:
@@ -90,8 +84,7 @@ def main() -> None:
             seconds = through_python(folder)
             if rows > 1_000:
                 columns[f"Python, {rows:,} rows, s"] = seconds
-                both = through_command(folder)
-                columns[f"command, {rows:,} rows, s"], columns[f"its peak MB at {rows:,}"] = both
+                columns[f"command, {rows:,} rows, s"] = through_command(folder)
     features = list(columns.values())[-1]
     print(kit.markdown({"": f} | {c: row.get(f) for c, row in columns.items()} for f in features))
 

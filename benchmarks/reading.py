@@ -44,7 +44,7 @@ def tables(rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
     alarm = pd.read_csv(SAMPLES["Alarm"].path, dtype="category")
     alarm = alarm.iloc[random.integers(len(alarm), size=rows)].reset_index(drop=True)
     yield "Alarm, state names", alarm
-    yield "Alarm, one digit to a cell", alarm.apply(lambda column: column.cat.codes)
+    yield "Alarm, states s0, s1, …", kit.table("alarm", rows)
     numbers = pd.DataFrame(random.lognormal(3, 1, alarm.shape).round(4)).add_prefix("x")
     days = pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(1500, size=rows), "D")
     mixed = pd.concat([alarm.iloc[:, :25], numbers.iloc[:, :10].round(2)], axis=1)

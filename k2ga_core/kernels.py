@@ -18,7 +18,8 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def _cache_folder() -> str:
     """A folder named for all kernels' source: numba alone misses a change in a called kernel."""
     package, digest = Path(__file__).parent, hashlib.sha256()
-    for path in sorted([*package.glob("*.py"), *package.glob("s[ce]*/*.py")]):
+    folders = package, package / "scoring", package / "search"
+    for path in sorted(path for folder in folders for path in folder.glob("*.py")):
         source = path.read_bytes()
         if b"k2ga_core.kernels" in source or b"numba" in source or path.stem == "limits":
             digest.update(source)
@@ -35,6 +36,8 @@ def kernel(function: Callable[..., Any]) -> Any:
     usual, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
     try:
         return numba.njit(cache=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+    except RuntimeError:  # no folder can be written, so it compiles at each start
+        return numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
     finally:
         config.CACHE_DIR = usual
 

@@ -15,6 +15,7 @@ from typing import Any
 
 import chardet
 import clevercsv
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -57,7 +58,7 @@ class Delimited:
     def body(self, layout: Layout, only_to_code: bool) -> pa.Table:
         """The rows of data: as text, or in a leaner form if they are many and `only_to_code`."""
         end = b"\n" if b"\n" in self.content else b"\r"
-        lines = self.content.count(end) + (not self.content.endswith(end))
+        lines = _count(self.content, end) + (not self.content.endswith(end))
         head = list(islice(self._records(), layout.start + HEAD_ROWS))
         rows_are_lines = head[-1][0] == len(head)
         if rows_are_lines:
@@ -196,6 +197,13 @@ def without_rows(table: pa.Table, rows: set[int]) -> pa.Table:
     ends = sorted(row for row in rows if 0 <= row < len(table))
     spans = zip([-1, *ends], [*ends, len(table)], strict=True)
     return pa.concat_tables([table[after + 1 : end] for after, end in spans])
+
+
+def _count(content: bytes, byte: bytes) -> int:
+    """`content.count(byte)`, several times faster."""
+    cells = np.frombuffer(content, np.uint8)
+    parts = (cells[at : at + (1 << 16)] for at in range(0, len(cells), 1 << 16))
+    return sum(int(np.count_nonzero(part == ord(byte))) for part in parts)
 
 
 def _checked(separator: str) -> str:
