@@ -52,9 +52,7 @@ def default_runs(long: bool) -> list[dict[str, Any]]:
         ("five networks, time_limit=0.1", wide, {"time_limit": 0.1}),
     ]
     if long:
-        runs.append(
-            ("link, ten minutes", link, {"time_limit": 600, "patience": None, "generations": 10**6})
-        )
+        runs.append(("link, ten minutes", link, {"time_limit": 600, "patience": None}))
     context = multiprocessing.get_context("forkserver")
     with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as process:
         return [process.submit(alone, *run).result() for run in runs]
