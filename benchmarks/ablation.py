@@ -15,7 +15,7 @@ from typing import Any
 import k2ga_core as k2ga
 from benchmarks import kit
 
-GENERATIONS = {"mushroom": 60, "plants": 30, "win95pts": 30, "andes": 20, "link": 6}
+GENERATIONS = {"mushroom": 60, "plants": 30, "win95pts": 30, "andes": 20, "link": 40}
 SEEDS = range(4)
 VARIANTS: dict[str, dict[str, Any]] = {
     "no crossover": {"crossover_rate": 0},

@@ -100,6 +100,8 @@ class Learner:
     def run(self, on_progress: OnProgress | None = None) -> Result:
         """Search until something ends it. A later run starts from this one's members and cache."""
         team, again = self._team, self._method is not None
+        if self.settings.time_limit is not None:
+            warm_up()  # or compiling would use up the time, and leave a network with no edges
         self._began = self._reported = time.perf_counter()
         self._trace, self._on_progress, self.interrupted = Trace(), on_progress, False
         self._shown: tuple[Problem, float] | None = None

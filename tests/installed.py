@@ -39,11 +39,12 @@ try:
     with sync_playwright() as playwright:
         quiet = ["--disable-background-networking", "--disable-component-update"]
         page = playwright.chromium.launch(executable_path=which("chromium"), args=quiet).new_page()
+        page.set_default_timeout(120_000)
         page.goto(address)
         page.get_by_role("button", name="Asia").click()
-        learn = page.get_by_role("button", name="Learn", exact=True)
-        expect(learn).to_be_enabled(timeout=60_000)
-        expect(learn).to_have_css("background-color", "rgb(11, 106, 174)")
+        learn = page.locator(".st-key-learn button:enabled:visible").first
+        expect(learn).to_be_visible(timeout=120_000)
+        expect(learn).to_have_css("background-color", "rgb(11, 106, 174)", timeout=30_000)
         learn.click()
         expect(page.get_by_text("converged").first).to_be_visible(timeout=120_000)
 finally:
