@@ -256,7 +256,3 @@ def warm_up() -> None:
             learn(table, **quick, preset="paper", initial_connections="posterior")
             learn(table, gaps="state", method="k2")
             _warm.set()
-
-
-def kernels_ready() -> bool:
-    return _warm.is_set()
