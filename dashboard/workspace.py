@@ -97,7 +97,7 @@ class Workspace:
         from k2ga_core.data import prepare, read_table
 
         try:
-            table = read_table(source.content, name=source.name, **read_options)
+            table = read_table(source.content, name=source.name, **read_options, compact=True)
             if self.runs and source != self.source:
                 prepare(table, Settings.of())  # a table of no use must not cost the runs
         except K2GAError as refusal:

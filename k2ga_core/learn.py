@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import GAP, Prepared, prepare
+from k2ga_core.data.pieces import read_in_pieces
 from k2ga_core.progress import Labels, Snapshot, Trace
 from k2ga_core.result import Result
 from k2ga_core.scoring.counting import make_rows
@@ -255,4 +256,5 @@ def warm_up() -> None:
             learn(table, **quick, gaps="state", required_edges=[("0", "1")])
             learn(table, **quick, preset="paper", initial_connections="posterior")
             learn(table, gaps="state", method="k2")
+            read_in_pieces(memoryview(b"a,b"), ",", 2)
             _warm.set()

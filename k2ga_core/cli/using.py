@@ -90,10 +90,10 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Predict a column for new rows, as CSV: the likeliest state, then each state's chance."""
-    from k2ga_core.data import read_table
+    from k2ga_core.data.reading import as_frame
 
     work.check_outputs(out or (), [".csv"], rows)
-    new = read_table(rows)
+    new = as_frame(rows)
     network = _network(work, run, out)
     chances = network.predict_probabilities(new, column)
     facts = _remark(chances.attrs)

@@ -46,7 +46,9 @@ class Work:
     def table(self) -> pd.DataFrame:
         from k2ga_core.data import read_table
 
-        return self.project.table if self.project else read_table(self.path, **self.reading)
+        if self.project:
+            return self.project.table
+        return read_table(self.path, **self.reading, compact=True)
 
     @cached_property
     def keywords(self) -> dict[str, Any]:

@@ -15,11 +15,12 @@ from k2ga_core.data.numbers import number_text
 _SLACK = 0.002  # the share of a bin's width by which a cut may move to be rounder
 _FEW_TIES = 0.02  # as a share of the rows
 _KMEANS_GRID = 256
+_BLOCK = 1 << 14
 
 
 def choose_cuts(ordered: np.ndarray, bins: int, method: str, dates: bool) -> list[float]:
     """At most `bins - 1` cuts for these sorted, finite values."""
-    starts = np.flatnonzero(ordered[1:] != ordered[:-1]) + 1
+    starts = np.flatnonzero(np.append(False, ordered[1:] != ordered[:-1]))
     if not len(starts):
         return []
     if method == "width":
@@ -42,8 +43,8 @@ def bin_numbers(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
 
 
 def all_whole(values: np.ndarray, step: float = 1) -> bool:
-    """Whether every value is a multiple of `step`. A few from the middle usually say no."""
-    parts = values[len(values) // 2 :][:100], values
+    """Whether every value is a multiple of `step`. The first block usually says no."""
+    parts = (values[at : at + _BLOCK] for at in range(0, len(values), _BLOCK))
     return all((np.floor(part / step) * step == part).all() for part in parts)
 
 

@@ -13,10 +13,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from k2ga_core.data.compact import is_compact, look_up, tally
 from k2ga_core.data.dates import parse_dates
+from k2ga_core.data.letters import are_empty, trimmed
 from k2ga_core.data.numbers import NumberStyle, number_text, parse_numbers
 
+LONG = 200_000  # rows from which a kernel numbers the texts
 _PROBE = 2_000
+_VARIED = 1_600  # values in the probe, past which a column hardly repeats
 _COULD_BE_NUMBER = re.compile(r"(?i)^[^#]*\d|inf")
 
 
@@ -39,10 +43,12 @@ def column_arrays(table: pd.DataFrame) -> Iterator[Any]:
 
 
 class Cells:
-    """Row r holds value number `index[r]`. A column that hardly repeats lists each row's value."""
+    """Row r holds value number `index[r]`. With no index, each row's value is listed in turn."""
 
-    def __init__(self, values: pa.Array | np.ndarray, index: np.ndarray, own: Any = None) -> None:
-        self._values, self.index = values, index
+    def __init__(
+        self, values: pa.Array | np.ndarray, index: np.ndarray | None, own: Any = None
+    ) -> None:
+        self._values, self._index = values, index
         self.own = own  # the values in their own type, unless that is text
         self.typed_numbers = values if isinstance(values, np.ndarray) else None
         self._parsed: dict[NumberStyle | bool, np.ndarray] = {}
@@ -54,12 +60,12 @@ class Cells:
             return cls._of_values(array.categories, array.codes)
         if isinstance(array.dtype, pd.StringDtype) or _holds_only_text(array):
             return cls._of_text(pa.array(array, pa.large_string(), from_pandas=True))
-        if _is_coded_text(array):
-            return cls._of_dictionaries(array.__arrow_array__().chunks)
+        if is_compact(array):
+            return cls._of_dictionary(array.__arrow_array__().combine_chunks())
         if array.dtype.kind == "m":
             array = pd.Series(array).dt.total_seconds().to_numpy()
-        if array.dtype == np.float64 and len(pd.unique(array[:_PROBE])) > 0.9 * _PROBE:
-            return cls(array, np.arange(len(array)), array)
+        if array.dtype == np.float64 and len(pd.unique(array[:_PROBE])) > _VARIED:
+            return cls(array, None, array)
         try:
             index, values = pd.factorize(array)
         except (TypeError, pa.ArrowException):  # lists and the like cannot be hashed
@@ -83,40 +89,44 @@ class Cells:
         return cls(pa.array([*texts, *[""] * blank], pa.large_string()), index, values)
 
     @classmethod
-    def _of_text(cls, texts: pa.Array | pa.ChunkedArray, repeats: bool = False) -> Cells:
-        texts = pa.chunked_array([texts]) if isinstance(texts, pa.Array) else texts
+    def _of_text(cls, texts: pa.Array | pa.ChunkedArray) -> Cells:
+        texts = texts if isinstance(texts, pa.Array) else texts.combine_chunks()
         texts = texts.fill_null("") if texts.null_count else texts
-        if not repeats and len(texts[:_PROBE].unique()) > 0.8 * _PROBE:
-            return cls(texts.combine_chunks(), np.arange(len(texts)))
-        if not len(texts):
-            return cls(texts.combine_chunks(), np.arange(0))
-        chunks = texts.dictionary_encode().chunks  # they share one dictionary
-        index = np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=np.intp)
-        return cls(chunks[-1].dictionary, index)
+        if len(texts) >= LONG:
+            from k2ga_core.data.numbering import number_texts  # a short table needs no numba
+
+            return cls(*(number_texts(texts) or (texts, None)))
+        if len(texts[:_PROBE].unique()) > _VARIED:
+            return cls(texts, None)
+        coded = texts.dictionary_encode()
+        return cls(coded.dictionary, coded.indices.to_numpy())
 
     @classmethod
-    def _of_dictionaries(cls, chunks: list[pa.DictionaryArray]) -> Cells:
-        words = pa.concat_arrays([chunk.dictionary.cast(pa.large_string()) for chunk in chunks])
-        merged = words.dictionary_encode()
-        renumbered = merged.indices.to_numpy().astype(np.intp)
-        index = np.empty(sum(map(len, chunks)), np.intp)
-        row = word = 0
-        for chunk in chunks:
-            part = index[row : row + len(chunk)]
-            renumbered[word:].take(chunk.indices.to_numpy(), out=part, mode="clip")
-            row, word = row + len(chunk), word + len(chunk.dictionary)
-        cells = cls(merged.dictionary, index)
-        if cells.counts.all():
+    def _of_dictionary(cls, coded: pa.DictionaryArray) -> Cells:
+        cells = cls(coded.dictionary, coded.indices.to_numpy())
+        if (used := cells.counts > 0).all():
             return cells
         # A dictionary can outlive the rows that used a word, such as an empty row's blank.
-        return cls(
-            merged.dictionary.filter(cells.counts > 0), (np.cumsum(cells.counts > 0) - 1)[index]
-        )
+        return cls(coded.dictionary.filter(used), cells.by_row(np.cumsum(used) - 1))
+
+    def __len__(self) -> int:
+        """The number of rows."""
+        return len(self._values if self._index is None else self._index)
+
+    def by_row(self, by_value: np.ndarray) -> np.ndarray:
+        """What each row gets, from what each value gets."""
+        return by_value if self._index is None else look_up(by_value, self._index)
+
+    def rows_with(self, which: np.ndarray) -> int:
+        """How many rows hold one of the flagged values."""
+        return int(np.count_nonzero(which) if self._index is None else self.counts[which].sum())
 
     @cached_property
     def counts(self) -> np.ndarray:
         """How many rows hold each value."""
-        return np.bincount(self.index, minlength=len(self._values))
+        if self._index is None:
+            return np.ones(len(self), np.int8)
+        return tally(self._index, len(self._values))
 
     @cached_property
     def raw(self) -> pa.Array:
@@ -128,14 +138,14 @@ class Cells:
     @cached_property
     def texts(self) -> pa.Array:
         """Each value as text, trimmed."""
-        return pc.utf8_trim_whitespace(self.raw)
+        return trimmed(self.raw)
 
     @cached_property
     def blank(self) -> np.ndarray:
         """Which values are blank."""
         if self.typed_numbers is not None:
             return np.isnan(self.typed_numbers)
-        return pc.equal(self.texts, "").to_numpy(zero_copy_only=False)
+        return are_empty(self.texts)
 
     def spelt(self, which: np.ndarray) -> list[str]:
         """The text of the values at these positions, exactly as it stands."""
@@ -150,8 +160,8 @@ class Cells:
         if self.typed_numbers is not None:
             if numeric:
                 found = np.isin(self.typed_numbers, parse_numbers(pa.array(numeric), NumberStyle()))
-        elif markers:
-            at = np.flatnonzero(~found if parsed is None or numeric else np.isnan(parsed))
+        elif markers and (words := ~found if parsed is None or numeric else np.isnan(parsed)).any():
+            at = np.flatnonzero(words)
             wanted = pa.array([marker.lower() for marker in markers], pa.large_string())
             found[at] = pc.is_in(pc.utf8_lower(self.texts.take(at)), wanted)
         return found
@@ -172,28 +182,24 @@ class Cells:
 
     def distinct(self) -> Cells:
         """The same cells, with no value listed twice."""
-        if len(self._values) < _PROBE:
+        if len(self._values) <= _VARIED:
             return self
         if self.typed_numbers is not None:
             return self if isinstance(self.own, pd.Index) else self._factorized()
         if self.own is not None:
             return self
-        inner = Cells._of_text(self._values, repeats=True)
-        return Cells(inner._values, inner.index[self.index])
+        coded = self.raw.dictionary_encode()
+        return Cells(coded.dictionary, self.by_row(coded.indices.to_numpy()))
 
     def _factorized(self) -> Cells:
         index, values = pd.factorize(self._values)
-        return Cells._of_values(pd.Index(values), index[self.index])
+        return Cells._of_values(pd.Index(values), self.by_row(index))
 
     def keep(self, rows: np.ndarray | None) -> Cells:
         """Only these rows. The values of the others stay listed, with a count of zero."""
-        return self if rows is None else Cells(self._values, self.index[rows], self.own)
-
-
-def _is_coded_text(array: Any) -> bool:
-    kind = getattr(array.dtype, "pyarrow_dtype", pa.null())
-    coded = pa.types.is_dictionary(kind) and kind.value_type == pa.string()
-    return bool(coded and len(array) and not array.__arrow_array__().null_count)
+        if rows is None:
+            return self
+        return Cells(self._values, rows if self._index is None else self._index[rows], self.own)
 
 
 def _holds_only_text(array: Any) -> bool:

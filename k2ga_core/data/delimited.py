@@ -9,23 +9,25 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import chardet
 import clevercsv
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from k2ga_core.data import lean
+from k2ga_core import limits
 from k2ga_core.data.layout import HEAD_ROWS, Layout, check_size
+from k2ga_core.data.scan import ascii_length, count
 from k2ga_core.data.spelling import counted
 from k2ga_core.errors import K2GAError
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+LONG_BYTES = 1 << 24
 _SNIFFED_BYTES = 12_000
+_ENCODING_BYTES = 1 << 22  # from the first byte that is not ASCII
 _LONGEST_LINE = 1 << 24
 _BLOCK_BYTES = 1 << 20
 _BATCH_CELLS = 200_000
@@ -34,9 +36,12 @@ _BATCH_CELLS = 200_000
 class Delimited:
     """A text file, decoded, with its separator found."""
 
-    def __init__(self, content: bytes, separator: str | None, encoding: str | None) -> None:
-        guessed = None if encoding else _detect(content)
-        self.content = _as_utf8(content, encoding or guessed)
+    def __init__(self, content: memoryview, separator: str | None, encoding: str | None) -> None:
+        plain = ascii_length(content)
+        self._is_ascii = plain == len(content)
+        evidence = _SNIFFED_BYTES if self._is_ascii else plain + _ENCODING_BYTES
+        self._encoding = encoding or _detect(content, evidence)
+        self.content = self._as_utf8(content)
         if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
             raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
         if len(self.content) > _LONGEST_LINE and not re.search(
@@ -45,56 +50,89 @@ class Delimited:
             raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
         self.separator = self._sniff() if separator is None else _checked(separator)
         self.how: dict[str, Any] = {"separator": self.separator}
-        if guessed and not guessed.lower().startswith("utf") and self.content is not content:
-            self.how["notes"] = [f"Read as {guessed}; if letters look wrong, set the encoding."]
+        if not (encoding or self._encoding.lower().startswith("utf") or self.content is content):
+            self.how["notes"] = [
+                f"Read as {self._encoding}; if letters look wrong, set the encoding."
+            ]
 
-    def head(self, count: int) -> list[list[str]]:
+    def _as_utf8(self, content: memoryview) -> memoryview:
+        """UTF-8 is not copied, and is checked as it is parsed."""
+        try:
+            name = codecs.lookup(self._encoding).name
+            if name in ("utf-8", "utf-8-sig"):
+                return content[3:] if content[:3] == codecs.BOM_UTF8 else content
+            if name in ("ascii", "cp1252") and self._is_ascii:
+                return content
+            return memoryview(str(content, name).removeprefix("\ufeff").encode())
+        except (LookupError, TypeError, UnicodeError) as error:
+            raise self._undecodable(error) from error
+
+    def _undecodable(self, error: Exception) -> K2GAError:
+        reason = getattr(error, "reason", error)  # a position would be within some piece
+        return K2GAError(f"The file cannot be read as {self._encoding}: {reason}. Set encoding.")
+
+    def head(self, most: int) -> list[list[str]]:
         rows = []
-        for _, row in islice(self._records(), count):
+        for _, row in islice(self._records(), most):
             check_size(0, len(row) - (row[-1:] == [""]))
             rows.append(row)
         return rows
 
-    def body(self, layout: Layout, only_to_code: bool) -> pa.Table:
-        """The rows of data: as text, or in a leaner form if they are many and `only_to_code`."""
-        end = b"\n" if b"\n" in self.content else b"\r"
-        lines = _count(self.content, end) + (not self.content.endswith(end))
+    def body(self, layout: Layout, compact: bool) -> pa.Table:
+        """The rows of data, as text."""
         head = list(islice(self._records(), layout.start + HEAD_ROWS))
-        rows_are_lines = head[-1][0] == len(head)
-        if rows_are_lines:
-            check_size(lines - layout.start - len(layout.skipped), len(layout.names))
-        # Arrow cannot pass over spaces before a quote or between cells.
-        if self.separator == " ":
-            padded = b"  " in self.content
-        else:
-            padding = f'{self.separator} "'.encode()
-            found = b'"' in self.content and self.content.count(padding)
-            padded = bool(found) and found > self.content.count(padding + b'"')  # "" is in a cell
-        readers = [partial(self._read_regular, layout)]
-        if only_to_code and len(self.content) > lean.PIECE_BYTES:
-            rows = [row for _, row in head[layout.start :]]
-            readers.insert(
-                0, partial(lean.read_lean, self.content, self.separator, layout.start, rows)
-            )
-        for read in readers if rows_are_lines and not padded else ():
+        if head[-1][0] != len(head):  # some row has several lines
+            return self._read_irregular(layout)
+        width = len(layout.names)
+        if len(self.content) > min(limits.CELLS, limits.ROWS * width):  # a cell takes a byte
+            check_size(self._lines - layout.start - len(layout.skipped), width)
+        readers = [self._read_regular]
+        if compact and len(self.content) > LONG_BYTES and self.separator != " ":
+            readers.insert(0, self._read_compact)
+        for read in readers:
             with suppress(pa.ArrowInvalid):
-                table = read()
-                # Fewer rows than lines means that a quote has joined some, rightly or not.
-                if table.shape == (lines - layout.start, len(layout.names)):
-                    return without_rows(table, {row - layout.start for row in layout.skipped})
+                return without_rows(read(layout), {row - layout.start for row in layout.skipped})
         return self._read_irregular(layout)
 
+    @cached_property
+    def _lines(self) -> int:
+        end = b"\n" if (ends := count(self.content, b"\n")) else b"\r"
+        return (ends or count(self.content, end)) + (self.content[-1:] != end)
+
+    def _read_compact(self, layout: Layout) -> pa.Table:
+        from k2ga_core.data.pieces import read_in_pieces  # a short file does not repay numba
+
+        above = re.match(rb"(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % layout.start, self.content)
+        last = bytes(self.content[-1000:])
+        end = len(self.content) - len(last) + len(last.rstrip(b"\r\n"))
+        if not above or above.end() >= end:
+            raise pa.ArrowInvalid("there are no rows")
+        return read_in_pieces(self.content[above.end() : end], self.separator, len(layout.names))
+
     def _read_regular(self, layout: Layout) -> pa.Table:
+        quotes = count(self.content, b'"')
+        if self.separator == " ":
+            padded = count(self.content, b"  ")
+        else:
+            padding = f'{self.separator} "'.encode()
+            found = quotes and count(self.content, padding)
+            padded = found and found > count(self.content, padding + b'"')  # "" is inside a cell
+        if padded:
+            raise pa.ArrowInvalid("Arrow cannot pass over spaces before a quote or between cells")
         names = [str(i) for i in range(len(layout.names))]
         block = max(_BLOCK_BYTES, len(names) << 13)  # wide tables would make too many pieces
-        return pyarrow.csv.read_csv(
+        table = pyarrow.csv.read_csv(
             pa.BufferReader(self.content),
             pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.start, block_size=block),
             pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=not self._is_ascii
             ),
+            pa.system_memory_pool(),  # Arrow's own is slower to take much fresh memory
         )
+        if quotes and len(table) != self._lines - layout.start:
+            raise pa.ArrowInvalid("a quote has joined some lines, rightly or not")
+        return table
 
     def _read_irregular(self, layout: Layout) -> pa.Table:
         width, rows, batches = len(layout.names), [], []
@@ -143,7 +181,7 @@ class Delimited:
         held: list[str] = []
 
         def lines() -> Iterator[str]:
-            for text in io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline=""):
+            for text in io.TextIOWrapper(pa.BufferReader(self.content), "utf-8", newline=""):
                 held.append(text)
                 yield text.strip(" \r\n") + "\n" if self.separator == " " else text
 
@@ -159,6 +197,8 @@ class Delimited:
                 yield line, row
                 line += len(held)
                 held.clear()
+        except UnicodeError as error:
+            raise self._undecodable(error) from error
         except csv.Error as error:
             raise K2GAError(
                 f"Line {line:,} opens a quote that is never properly closed, or has a cell of more "
@@ -168,7 +208,7 @@ class Delimited:
     def _sniff(self) -> str:
         if declared := re.match(rb'(?i)"?sep=([ -~\t])"?\s', self.content):
             return declared[1].decode()
-        lines = self.content[: _LONGEST_LINE // 16].splitlines()[:60]
+        lines = bytes(self.content[: _LONGEST_LINE // 16]).splitlines()[:60]
         while len(lines) > 5 and sum(map(len, lines)) > _SNIFFED_BYTES:
             lines.pop()
         texts = [line.decode(errors="ignore").replace("\0", "") for line in lines if line.strip()]
@@ -199,13 +239,6 @@ def without_rows(table: pa.Table, rows: set[int]) -> pa.Table:
     return pa.concat_tables([table[after + 1 : end] for after, end in spans])
 
 
-def _count(content: bytes, byte: bytes) -> int:
-    """`content.count(byte)`, several times faster."""
-    cells = np.frombuffer(content, np.uint8)
-    parts = (cells[at : at + (1 << 16)] for at in range(0, len(cells), 1 << 16))
-    return sum(int(np.count_nonzero(part == ord(byte))) for part in parts)
-
-
 def _checked(separator: str) -> str:
     mark = (SEPARATORS | {"\\t": "\t"}).get(separator, separator)
     if not isinstance(mark, str) or len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0':
@@ -215,11 +248,11 @@ def _checked(separator: str) -> str:
     return mark
 
 
-def _detect(content: bytes) -> str:
+def _detect(content: memoryview, evidence: int) -> str:
     found = chardet.detect(
-        content,
+        bytes(content[: evidence + 1]),  # one more shows that the last letter may be cut
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=_SNIFFED_BYTES if content.isascii() else len(content),
+        max_bytes=evidence,
         prefer_superset=True,
     )
     if not found["encoding"]:
@@ -228,12 +261,3 @@ def _detect(content: bytes) -> str:
             "K2GA reads CSV, TSV, Excel and Parquet."
         )
     return found["encoding"]
-
-
-def _as_utf8(content: bytes, encoding: Any) -> bytes:
-    try:
-        if codecs.lookup(encoding).name in ("ascii", "utf-8", "cp1252") and content.isascii():
-            return content
-        return content.decode(encoding).removeprefix("\ufeff").encode()
-    except (LookupError, TypeError, UnicodeError) as error:
-        raise K2GAError(f"The file cannot be read as {encoding}: {error}. Set encoding.") from error

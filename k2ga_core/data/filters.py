@@ -35,7 +35,7 @@ def matching_rows(name: str, array: Any, wanted: Any) -> np.ndarray:
         if not found.any() and text.strip() not in ("", BLANK):
             raise K2GAError(f'No row has "{text}" in "{name}". It holds {quoted(groups, 12)}.')
         keep |= found
-    return keep[cells.index]
+    return cells.by_row(keep)
 
 
 def _groups(cells: Cells) -> dict[str, list[int]]:

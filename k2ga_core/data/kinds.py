@@ -58,7 +58,8 @@ class Reading:
         assert self.values is not None
         values = self.values[self.known]
         if self.cells.counts.max() == 1:
-            return np.sort(values)
+            values.sort()
+            return values
         order = np.argsort(values)
         return np.repeat(values[order], self.cells.counts[self.known][order])
 

@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from k2ga_core.data.letters import all_bytes, are_empty
+
 _SYMBOLS = r"[$€£¥₹%]"
 _PATTERNS = {
     ".": r"^[-+]?((\d+|[1-9]\d{0,2}((,\d\d)*([, ']\d{3})+))(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
@@ -38,7 +40,7 @@ def parse_numbers(texts: pa.Array, style: NumberStyle) -> np.ndarray:
             _plain(texts[:_PROBE])  # failing on all of them would be slow
             return _plain(texts)
     bare = _bare(texts, style.unit)
-    values = _read(bare, style.decimal)
+    values = _read(bare, style.decimal).copy()
     if len(rest := np.flatnonzero(np.isnan(values))):
         values[rest] = _read(bare.take(rest), "," if style.decimal == "." else ".")
     return values
@@ -52,6 +54,8 @@ def decimal_mark(texts: pa.Array) -> str | None:
             votes[proof[1] or proof[2]] += 1
     if votes["."] != votes[","]:
         return max(votes, key=votes.__getitem__)
+    if not any(mark in all_bytes(texts) for mark in b".,"):
+        return None
     marked = texts.filter(pc.or_(*(pc.match_substring(texts, mark) for mark in ".,")))
     if not len(marked):
         return None
@@ -99,12 +103,11 @@ def _read(bare: pa.Array, decimal: str) -> np.ndarray:
 
 def _plain(texts: pa.Array) -> np.ndarray:
     """Numbers as a program writes them, among the commonest gaps. Anything else raises."""
-    lengths = pc.binary_length(texts).to_numpy()
-    short = np.flatnonzero(lengths <= 2)
-    gaps = np.zeros(len(texts), bool)
-    gaps[short] = pc.is_in(texts.take(short), pa.array(["", "NA", "?"], texts.type))
+    gaps = are_empty(texts)
+    if all_bytes(texts).max(initial=0) > ord("9"):  # a word, or an exponent
+        gaps |= pc.is_in(texts, pa.array(["NA", "?"], texts.type)).to_numpy(zero_copy_only=False)
     return _floats(pc.if_else(gaps, None, texts) if gaps.any() else texts)
 
 
 def _floats(texts: pa.Array) -> np.ndarray:
-    return pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    return pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)

@@ -52,7 +52,7 @@ def settle(
         reading = recognise(source, cells, choices, table_decimal)
     cells = reading.cells
     outcome = Outcome(source, choices.name or source, reading.kind)
-    outcome.gaps = len(cells.index) - int(cells.counts[reading.filled].sum())
+    outcome.gaps = len(cells) - cells.rows_with(reading.filled)
     if choices.use is False or reading.objection:
         outcome.notes.append(f"Left out. {reading.objection or 'You chose not to use it.'}")
         return outcome
@@ -81,8 +81,8 @@ def settle(
         outcome.notes.append(
             f"Read {quoted(sorted({*map(str.strip, cells.spelt(marked))}))} as a gap."
         )
-    outcome.gaps = int(cells.counts[by_value == GAP].sum())
-    column = _settle_gaps(outcome, column, len(cells.index), choices, settings)
+    outcome.gaps = cells.rows_with(by_value == GAP)
+    column = _settle_gaps(outcome, column, len(cells), choices, settings)
     if len(column.states) < (1 if as_it_is else 2):
         outcome.kind = "constant" if column.states else "empty"
         reason = f'Every row is "{column.states[0]}".' if column.states else "It holds no values."
@@ -92,7 +92,7 @@ def settle(
         outcome.kind = "constant"
         outcome.notes.append("It has one state, so it can have no edges.")
     by_value[by_value == GAP] = column.blank
-    outcome.column, outcome.codes = column, by_value.take(cells.index)
+    outcome.column, outcome.codes = column, cells.by_row(by_value)
     return outcome
 
 

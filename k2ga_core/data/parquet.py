@@ -10,7 +10,7 @@ from k2ga_core.data.unpack import check_bytes
 from k2ga_core.errors import K2GAError
 
 
-def read_parquet(content: bytes) -> pa.Table:
+def read_parquet(content: memoryview) -> pa.Table:
     try:
         about = pyarrow.parquet.read_metadata(pa.BufferReader(content))
         groups = [about.row_group(i) for i in range(about.num_row_groups)]

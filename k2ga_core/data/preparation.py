@@ -111,8 +111,7 @@ def survey(
         outcomes = _settle_all(table, names, arrays, rows, choices, settings)
     columns = [each.column for each in outcomes if each.column]
     kept = np.arange(len(table)) if rows is None else rows
-    codes = np.array([each.codes for each in outcomes if each.column], np.uint8)
-    codes = codes.reshape(len(columns), len(kept))
+    codes = _stacked([each.codes for each in outcomes if each.column], len(kept))
     for each in outcomes:
         each.codes = None
     return Prepared(table, codes, Schema.of(columns), kept, outcomes.copy)
@@ -130,7 +129,11 @@ def _plain_categories(arrays: list[Any]) -> tuple[np.ndarray, list[int]] | None:
             return None
         parts.append(codes)
         arity.append(states)
-    return np.frombuffer(bytearray().join(parts), np.uint8).reshape(len(parts), -1), arity
+    return _stacked(parts, len(parts[0])), arity
+
+
+def _stacked(columns: list[Any], rows: int) -> np.ndarray:
+    return np.frombuffer(bytearray().join(columns), np.uint8).reshape(len(columns), rows)
 
 
 def _settle_all(

@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from k2ga_core.data.cells import cell_text
+from k2ga_core.data.compact import look_up
 from k2ga_core.data.layout import (
     HEAD_ROWS,
     Layout,
@@ -22,11 +22,13 @@ from k2ga_core.data.layout import (
     renamings,
     rows_to_skip,
 )
+from k2ga_core.data.letters import are_empty, trimmed
 from k2ga_core.data.unpack import Source, load
 from k2ga_core.errors import K2GAError
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _PREVIEW_ROWS = 12
+_TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 def read_table(
@@ -38,30 +40,19 @@ def read_table(
     skip_rows: int | Iterable[int] | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
+    compact: bool = False,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel or Parquet, packed or not. The content decides, not the suffix.
 
     Whatever is left as None is found out. `header` is True, False or the header's row number.
     `skip_rows` is a count of rows at the top, or a list of row numbers. Rows count from 0.
-    `name` is what messages call a source that is not a path.
+    `name` is what messages call a source that is not a path. With `compact`, the columns of a
+    long text file that repeat their values are Arrow dictionaries of the same text.
     """
     if isinstance(skip_rows, Iterable) and not isinstance(skip_rows, str):
         skip_rows = list(skip_rows)
-    return _read(source, name, separator, header, skip_rows, sheet, encoding)
-
-
-def _read(
-    source: Source,
-    name: str | None = None,
-    separator: str | None = None,
-    header: bool | int | None = None,
-    skip_rows: Any = None,
-    sheet: str | int | None = None,
-    encoding: str | None = None,
-    only_to_code: bool = False,
-) -> pd.DataFrame:
     content = load(source)
-    if not content or content.isspace():
+    if not re.search(rb"\S", content):
         raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
     if _is_parquet(content):
         from k2ga_core.data.parquet import read_parquet
@@ -73,7 +64,7 @@ def _read(
         del content
         top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
         layout = find_layout(grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows)
-        body, how = _without_empty_rows(grid.body(layout, only_to_code)), grid.how
+        body, how = _without_empty_rows(grid.body(layout, compact)), grid.how
         if skip_rows != [] and _ends_in_total(body):
             body = body[:-1]
             layout.notes.append("Skipped the row of totals.")
@@ -115,8 +106,8 @@ def glance(
 
 
 def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
-    """The table itself, or the one in that file, in whatever form is quickest to code."""
-    return table if isinstance(table, pd.DataFrame) else _read(table, only_to_code=True)
+    """The table itself, or the one in that file."""
+    return table if isinstance(table, pd.DataFrame) else read_table(table, compact=True)
 
 
 def how_read(table: pd.DataFrame) -> dict[str, Any]:
@@ -124,34 +115,29 @@ def how_read(table: pd.DataFrame) -> dict[str, Any]:
     return table.attrs.get("k2ga", {})
 
 
-def _is_parquet(content: bytes) -> bool:
-    return content.startswith(b"PAR1") and b"\0" in content  # a header may start with PAR1 too
+def _is_parquet(content: memoryview) -> bool:
+    return bool(re.match(rb"PAR1[^\0]*+\0", content))  # a header may start with PAR1 too
 
 
-def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:
+def _open(content: memoryview, separator: Any, sheet: Any, encoding: Any) -> Any:
     # Imported here, so that learning from a DataFrame loads no reader.
     from k2ga_core.data import delimited, workbook
 
-    if content.startswith(workbook.MAGIC):
-        return workbook.Sheet(content, sheet)
+    if bytes(content[:4]) in workbook.MAGIC:
+        return workbook.Sheet(bytes(content), sheet)
     return delimited.Delimited(content, separator, encoding)
 
 
 def _as_array(column: pa.ChunkedArray) -> Any:
-    if pa.types.is_dictionary(column.type):
-        return pd.arrays.ArrowExtensionArray(column)
-    if pa.types.is_floating(column.type):
-        return column.to_numpy()
-    return pd.array(column, pd.StringDtype("pyarrow", na_value=np.nan))
+    coded = pa.types.is_dictionary(column.type)
+    return pd.arrays.ArrowExtensionArray(column) if coded else pd.array(column, _TEXT)
 
 
 def _blank(column: pa.ChunkedArray) -> np.ndarray:
-    if pa.types.is_floating(column.type):
-        return column.is_null().to_numpy()
-    if pa.types.is_dictionary(column.type):
-        parts = (_blank(each.dictionary)[each.indices.to_numpy()] for each in column.chunks)
-        return np.concatenate([np.zeros(0, bool), *parts])
-    return pc.equal(pc.utf8_trim_whitespace(column), "").to_numpy(zero_copy_only=False)
+    whole = column.combine_chunks()
+    if pa.types.is_dictionary(whole.type):
+        return look_up(_blank(pa.chunked_array([whole.dictionary])), whole.indices.to_numpy())
+    return are_empty(trimmed(whole))
 
 
 def _without_empty_rows(body: pa.Table) -> pa.Table:
@@ -169,9 +155,7 @@ def _without_empty_rows(body: pa.Table) -> pa.Table:
 def _ends_in_total(body: pa.Table) -> bool:
     """Whether the last row is labelled "Total", no other row is, and it holds only numbers."""
     cells = [
-        (i, cell_text(column[-1].as_py()).strip())
-        for i, column in enumerate(body.columns)
-        if len(body) > 2
+        (i, column[-1].as_py().strip()) for i, column in enumerate(body.columns) if len(body) > 2
     ]
     filled = [(i, cell) for i, cell in cells if cell]
     return bool(

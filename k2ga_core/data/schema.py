@@ -15,6 +15,7 @@ import pyarrow as pa
 from k2ga_core import limits
 from k2ga_core.data.binning import bin_numbers
 from k2ga_core.data.cells import Cells, column_arrays
+from k2ga_core.data.compact import look_up
 from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.numbers import NumberStyle, parse_numbers
 from k2ga_core.data.reading import as_frame
@@ -54,7 +55,7 @@ class Column:
                 if self.kind == "dates"
                 else cells.numbers(NumberStyle(self.decimal, self.unit))
             )
-            codes = np.array(self.bin_codes, np.uint8).take(bin_numbers(values, self.cuts))
+            codes = look_up(np.array(self.bin_codes, np.uint8), bin_numbers(values, self.cuts))
             codes[np.isnan(values)] = UNSEEN
         codes[cells.blank | cells.among(tuple(self.markers), values)] = self.blank
         if not self.bin_codes:  # a categorical column may have a category of spaces alone
@@ -153,10 +154,10 @@ class Schema:
             if name in places:
                 cells = Cells.of(arrays[places[name]])
                 by_value = column.read(cells)
-                if (new := by_value == UNSEEN).any() and (count := int(cells.counts[new].sum())):
+                if (new := by_value == UNSEEN).any() and (count := cells.rows_with(new)):
                     unseen[name] = count
                 by_value[new] = GAP
-                target[:] = by_value.take(cells.index)
+                target[:] = cells.by_row(by_value)
         return Encoded(codes, unseen)
 
     def decode(self, name: str, codes: np.ndarray) -> pd.Series:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import mmap
 import os
 import re
 import zipfile
@@ -28,15 +29,15 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 }
 
 
-def load(source: Source) -> bytes:
+def load(source: Source) -> memoryview:
     """The content of a path, bytes or an open file."""
-    content = _read(source)
+    content = memoryview(_read(source))
     check_bytes(len(content))
     with refusing_damage():
         for magic, opener in _OPENERS.items():
             if re.match(magic, content):
-                return _unpack(opener, content)
-        if content.startswith(b"PK\3\4"):
+                return memoryview(_unpack(opener, content))
+        if content[:4] == b"PK\3\4":
             return _unzip(content)
     return content
 
@@ -67,7 +68,7 @@ def refusing_damage() -> Iterator[None]:
         ) from error
 
 
-def _read(source: Source) -> bytes:
+def _read(source: Source) -> bytes | mmap.mmap:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if hasattr(source, "read"):
@@ -77,16 +78,16 @@ def _read(source: Source) -> bytes:
         raise K2GAError(f"A table is a DataFrame, a path or a file; not {type(source).__name__}.")
     try:
         path = Path(source).expanduser()
-        check_bytes(path.stat().st_size)
-        if path.is_file():
-            return path.read_bytes()
-        with path.open("rb") as pipe:
-            return pipe.read(limits.FILE_BYTES + 1)
+        check_bytes(size := path.stat().st_size)
+        with path.open("rb") as file:
+            if size > CHUNK:  # copying it would take half as long as parsing it
+                return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
+            return file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)
     except OSError as error:
         raise K2GAError(f'Could not read "{source}": {error.strerror}.') from error
 
 
-def _unpack(opener: Callable[..., Any], packed: bytes) -> bytes:
+def _unpack(opener: Callable[..., Any], packed: memoryview) -> bytes:
     with opener(io.BytesIO(packed)) as stream:
         content = stream.read(min(_HELD_ON_TRUST, limits.FILE_BYTES))
         size = len(content)
@@ -99,7 +100,7 @@ def _unpack(opener: Callable[..., Any], packed: bytes) -> bytes:
     return content
 
 
-def _unzip(content: bytes) -> bytes:
+def _unzip(content: memoryview) -> memoryview:
     """The one file in a zip archive. A workbook is a zip too, and is left as it is."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
@@ -109,4 +110,4 @@ def _unzip(content: bytes) -> bytes:
         if len(names) != 1:
             raise K2GAError(f"The archive must hold one table, but has {quoted(names) or 'none'}.")
         with archive.open(names[0]) as member:
-            return member.read(archive.getinfo(names[0]).file_size)
+            return memoryview(member.read(archive.getinfo(names[0]).file_size))

@@ -47,7 +47,7 @@ class Sheet:
     def head(self, count: int) -> list[list[str]]:
         return self.rows[:count]
 
-    def body(self, layout: Layout, only_to_code: bool) -> pa.Table:
+    def body(self, layout: Layout, compact: bool) -> pa.Table:
         table = as_arrow(self.rows, len(layout.names))
         return without_rows(table, layout.skipped | set(range(layout.start)))
 

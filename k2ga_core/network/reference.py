@@ -28,7 +28,7 @@ def read_reference(source: Source, name: str | None = None) -> nx.DiGraph:
 
     Columns that an export had to rename get their own names back. `name` is for messages.
     """
-    content = load(source)
+    content = bytes(load(source))
     text = content.decode("utf-8-sig", "replace").strip()
     try:
         families = _from_text(text, content) or _from_edge_list(content, name)

@@ -11,6 +11,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, pandas_dtype
 
 from k2ga_core import limits
+from k2ga_core.data.compact import is_compact
 from k2ga_core.project.archive import Archive, is_flat
 from k2ga_core.project.values import from_json, to_json
 
@@ -59,6 +60,8 @@ def _write_column(archive: Archive, stem: str, column: pd.Series) -> tuple[pa.Ar
     if isinstance(dtype, pd.CategoricalDtype):
         categories = _write_labels(archive, f"{stem}.categories", dtype.categories)
         return pa.array(column.array.codes), {"categories": categories, "ordered": dtype.ordered}
+    if is_compact(column.array):  # so that a table opens alike, however it was read
+        return pa.array(column).cast(pa.large_string()), {"dtype": "str"}
     name = "arrow" if isinstance(dtype, pd.ArrowDtype) else str(dtype)
     with suppress(TypeError, ValueError, NotImplementedError):  # Parquet has no such type
         if name == "arrow" or _flat_dtype(name) == dtype:

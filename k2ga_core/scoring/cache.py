@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.kernels import inline, inner
-from k2ga_core.scoring.machine import take_number
+from k2ga_core.machine import take_number
 
 _BUCKET = 4
 _KEY, _CHECKSUM, _READ, _HEADER = range(4)

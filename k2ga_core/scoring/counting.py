@@ -13,7 +13,7 @@ import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index spares numba a test for negatives
 
 from k2ga_core.kernels import inline, inner, kernel
-from k2ga_core.scoring.machine import BLOCK, count_block, lowest_bit, popcount, rows_in_state
+from k2ga_core.machine import BLOCK, count_block, lowest_bit, popcount, rows_in_state
 
 BATCH = 64  # cells counted together
 NARROW = 32  # a column with more states gets no bitsets: its rows are visited one by one

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.kernels import inline
-from k2ga_core.scoring.machine import is_raised, take_number
+from k2ga_core.machine import is_raised, take_number
 
 _WORTH_SHARING = 5e-4  # seconds; below this, waking a thread costs more than it gives
 _WORTH_WATCHING = 0.02

@@ -10,9 +10,9 @@ import numpy as np
 
 from k2ga_core.data import GAP
 from k2ga_core.kernels import inline, kernel
+from k2ga_core.machine import is_raised
 from k2ga_core.scoring.cache import scramble
 from k2ga_core.scoring.counting import make_rows
-from k2ga_core.scoring.machine import is_raised
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.scoring.team import Team
 from k2ga_core.search.constraints import Rules

@@ -12,9 +12,9 @@ import numpy as np
 
 from k2ga_core.kernels import inline, inner, kernel
 from k2ga_core.limits import PARENTS
+from k2ga_core.machine import is_raised
 from k2ga_core.scoring.cache import set_key
 from k2ga_core.scoring.families import Scoring, Scratch, extensions, fits_table, set_size
-from k2ga_core.scoring.machine import is_raised
 from k2ga_core.scoring.team import Tasks, next_task
 from k2ga_core.search.constraints import Rules
 from k2ga_core.search.pool import AGES, Pool, enter, holds

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.kernels import inline, inner
+from k2ga_core.machine import lowest_bit, move_rows
 from k2ga_core.scoring.cache import scramble
 from k2ga_core.scoring.formulas import IMPOSSIBLE
-from k2ga_core.scoring.machine import lowest_bit, move_rows
 from k2ga_core.search.pool import Pool, Users, first_fit, holds, last_place, late_partners
 
 RANDOM, HEAD, TAIL, MOVES = range(4)

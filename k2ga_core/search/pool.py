@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.kernels import inline, inner, kernel
+from k2ga_core.machine import LANES, disjoint_lanes, lowest_bit, move_rows
 from k2ga_core.scoring.families import set_size
 from k2ga_core.scoring.formulas import IMPOSSIBLE
-from k2ga_core.scoring.machine import LANES, disjoint_lanes, lowest_bit, move_rows
 
 MOST_SETS = 2_000_000  # in all
 MOST_SETS_EACH = 4096

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from k2ga_core.kernels import kernel
-from k2ga_core.scoring.machine import is_raised
+from k2ga_core.machine import is_raised
 from k2ga_core.scoring.team import Tasks, next_task
 from k2ga_core.search.moves import (
     HEAD,

@@ -66,7 +66,7 @@ def binned_columns(prepared: Prepared, settings: Settings) -> dict[int, Binned]:
                 if column.kind == "dates"
                 else cells.numbers(NumberStyle(column.decimal, column.unit))
             )
-            values = by_value.take(cells.index[prepared.rows])
+            values = cells.by_row(by_value)[prepared.rows]
             values[~np.isin(prepared.codes[number], column.bin_codes)] = np.nan
             found[number] = Binned(values, choices.binning or settings.binning, choices.bins)
     return found

@@ -6,7 +6,6 @@ import io
 
 import numpy as np
 import pandas as pd
-import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -80,27 +79,15 @@ def written(frame, dialect, random):
 
 @settings(max_examples=100, phases=[Phase.generate], derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 5), DIALECTS)
-def test_every_dialect_gives_the_same_codes(seed, dialect):
+def test_every_dialect_gives_the_same_codes(all_files_are_long, seed, dialect):
     clean = prepare(frame := table(seed), Settings())
     content = written(frame, dialect, np.random.default_rng(seed))
     # Accented capitals in a handful of words are too little for chardet to tell code pages apart.
     told = "cp1252" if dialect["encoding"] == "cp1252" and dialect["case"] else None
-    found = prepare(read_table(content, encoding=told), Settings())
-    assert list(found.schema.names) == NAMES
-    assert np.array_equal(found.codes, clean.codes)
-
-
-@pytest.mark.parametrize(
-    "ending", ["", "\n,,,,\n", "Total,,1234.5,,\n", "Nice,yes,n/a,1,\n", 'Nice,"a\nb",1,1,']
-)
-def test_a_large_file_that_is_read_in_pieces_gives_the_same_result(tmp_path, monkeypatch, ending):
-    monkeypatch.setattr("k2ga_core.data.lean.PIECE_BYTES", 3000)
-    path, frame = tmp_path / "table.csv", pd.concat(map(table, range(6)))
-    path.write_text("A title\n" + frame.to_csv(index=False) + ending, encoding="utf-8")
-    in_pieces, as_text = prepare(path, Settings()), prepare(read_table(path), Settings())
-    assert (in_pieces.table["price"].dtype == float) == ("Nice" not in ending)
-    assert np.array_equal(in_pieces.codes, as_text.codes)
-    assert in_pieces.report.equals(as_text.report)
+    for compact in (False, True):
+        found = prepare(read_table(content, encoding=told, compact=compact), Settings())
+        assert list(found.schema.names) == NAMES
+        assert np.array_equal(found.codes, clean.codes)
 
 
 def test_excel_and_parquet_give_the_same_codes_too(tmp_path):

@@ -162,3 +162,9 @@ def test_repeated_columns_and_skipped_questions_are_pointed_out():
     prepared = prepare(table, Settings())
     assert prepared.skipped == [("u", "c", (table["u"] == "c").sum(), ["y", "z"])]
     assert prepared.report["notes"].iloc[-1] == 'Nearly repeats "v".'
+
+
+def test_a_filter_keeps_every_row_of_a_value_in_a_column_that_hardly_repeats():
+    names = [f"n{i}" for i in range(1700)] + ["n0"] * 100
+    table = pd.DataFrame({"name": names, "a": ["x", "y"] * 900, "b": ["p", "q", "r"] * 600})
+    assert len(prepare(table, Settings.of(filters={"name": ["n0"]})).rows) == 101

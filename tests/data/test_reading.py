@@ -231,3 +231,11 @@ def test_a_sheet_with_one_far_cell_is_refused_before_it_is_loaded(corner):
     book.save(stream)
     with pytest.raises(K2GAError, match="limit"):
         read_table(stream.getvalue())
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_late_byte_that_is_not_utf8_is_refused(quote, monkeypatch):
+    monkeypatch.setattr("k2ga_core.data.delimited._ENCODING_BYTES", 1000)
+    content = ("town,size\n" + "Orléans,big\nGenève,small\n" * 2000).encode()
+    with pytest.raises(K2GAError, match="cannot be read as utf-8"):
+        read_table(content + f"{quote}Besançon{quote},big\n".encode("cp1252"))

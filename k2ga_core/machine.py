@@ -64,6 +64,18 @@ def is_raised(_: Any, flag: Any) -> Any:
 
 
 @intrinsic
+def word_at(_: Any, data: Any, at: Any) -> Any:
+    """The eight bytes from `data[at]` on, which need not be aligned. The first is the lowest."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        return builder.bitcast(
+            _load(builder, _address(context, builder, data, *args), _BYTE, 8), _WORD
+        )
+
+    return types.int64(data, types.int64), build
+
+
+@intrinsic
 def rows_in_state(_: Any, codes: Any, word: Any, state: Any) -> Any:
     """Bit i says whether `codes[64 * word + i] == state`."""
 
