@@ -40,8 +40,8 @@ class Delimited:
         plain = ascii_length(content)
         self._is_ascii = plain == len(content)
         evidence = _SNIFFED_BYTES if self._is_ascii else plain + _ENCODING_BYTES
-        self._encoding = encoding or _detect(content, evidence)
-        self.content = self._as_utf8(content)
+        guessed = "" if encoding else _detect(content, evidence)
+        self.content = _as_utf8(content, encoding or guessed, self._is_ascii)
         if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
             raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
         if len(self.content) > _LONGEST_LINE and not re.search(
@@ -50,26 +50,8 @@ class Delimited:
             raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
         self.separator = self._sniff() if separator is None else _checked(separator)
         self.how: dict[str, Any] = {"separator": self.separator}
-        if not (encoding or self._encoding.lower().startswith("utf") or self.content is content):
-            self.how["notes"] = [
-                f"Read as {self._encoding}; if letters look wrong, set the encoding."
-            ]
-
-    def _as_utf8(self, content: memoryview) -> memoryview:
-        """UTF-8 is not copied, and is checked as it is parsed."""
-        try:
-            name = codecs.lookup(self._encoding).name
-            if name in ("utf-8", "utf-8-sig"):
-                return content[3:] if content[:3] == codecs.BOM_UTF8 else content
-            if name in ("ascii", "cp1252") and self._is_ascii:
-                return content
-            return memoryview(str(content, name).removeprefix("\ufeff").encode())
-        except (LookupError, TypeError, UnicodeError) as error:
-            raise self._undecodable(error) from error
-
-    def _undecodable(self, error: Exception) -> K2GAError:
-        reason = getattr(error, "reason", error)  # a position would be within some piece
-        return K2GAError(f"The file cannot be read as {self._encoding}: {reason}. Set encoding.")
+        if guessed and not guessed.lower().startswith("utf") and self.content is not content:
+            self.how["notes"] = [f"Read as {guessed}; if letters look wrong, set the encoding."]
 
     def head(self, most: int) -> list[list[str]]:
         rows = []
@@ -197,8 +179,9 @@ class Delimited:
                 yield line, row
                 line += len(held)
                 held.clear()
-        except UnicodeError as error:
-            raise self._undecodable(error) from error
+        except UnicodeError:
+            _decoded(self.content, "utf-8")  # refuses, with the position in the whole file
+            raise
         except csv.Error as error:
             raise K2GAError(
                 f"Line {line:,} opens a quote that is never properly closed, or has a cell of more "
@@ -261,3 +244,19 @@ def _detect(content: memoryview, evidence: int) -> str:
             "K2GA reads CSV, TSV, Excel and Parquet."
         )
     return found["encoding"]
+
+
+def _as_utf8(content: memoryview, encoding: str, is_ascii: bool) -> memoryview:
+    """What is UTF-8 already is not copied, and is checked as it is parsed."""
+    with suppress(LookupError, TypeError):
+        name = codecs.lookup(encoding).name
+        if name in ("utf-8", "utf-8-sig") or (is_ascii and name in ("ascii", "cp1252")):
+            return content[3:] if content[:3] == codecs.BOM_UTF8 else content
+    return memoryview(_decoded(content, encoding).removeprefix("\ufeff").encode())
+
+
+def _decoded(content: memoryview, encoding: str) -> str:
+    try:
+        return str(content, encoding)
+    except (LookupError, TypeError, UnicodeError) as error:
+        raise K2GAError(f"The file cannot be read as {encoding}: {error}. Set encoding.") from error
