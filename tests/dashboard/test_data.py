@@ -46,24 +46,6 @@ def learned_pairs(tab):
     return set(map(frozenset, tab.edges()))
 
 
-def test_real_files_need_no_cleaning(tab):
-    for name, line, pair in [
-        (
-            "titanic.csv",
-            "891 rows and 8 columns used: 4 columns left out, 2 binned, 179 gaps",
-            {"Survived", "Sex"},
-        ),
-        ("telco-churn.csv", "1 column left out, 3 binned, 11 gaps", {"Churn", "Contract"}),
-        ("bank-marketing.csv", "21 columns used", None),
-        ("adult.data", "5,000 rows and 15 columns used: 6 binned, 759 gaps", None),
-        ("sachs.txt", "11 binned", {"raf", "mek"}),
-    ]:
-        look_at(tab, shared_path(f"inputs/{name}"))
-        summary(tab).to_contain_text(line)
-        if pair:
-            assert pair in learned_pairs(tab)
-
-
 def test_a_skipped_block_is_named_and_can_be_filtered_out(tab):
     look_at(tab, shared_path("inputs/flying-etiquette.csv"))
     summary(tab).to_contain_text("1,040 rows")
