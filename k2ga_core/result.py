@@ -38,7 +38,8 @@ class Result:
 
     `score` is the log score less the edge penalty. `local_scores` counts those asked for, and
     `cache_hits` those that needed no counting. `changes` lists the generations at which the
-    constraints changed; `settings` has the last of them.
+    constraints changed; `settings` has the last of them. `filled_codes` is the table that was
+    scored, with its gaps filled; a run from a project file has none.
     """
 
     settings: Settings = field(repr=False)
@@ -52,7 +53,7 @@ class Result:
     changes: tuple[int, ...] = field(repr=False)
     _last: Snapshot = field(repr=False)
     _prepared: Prepared = field(repr=False)
-    _codes: np.ndarray = field(repr=False)
+    filled_codes: np.ndarray = field(repr=False)
     _frames: Mapping[int, np.ndarray] = field(repr=False)
 
     @cached_property
@@ -80,7 +81,7 @@ class Result:
     def network(self) -> Network:
         """The graph with its probability tables."""
         graph, observed = self.graph.copy(), self._prepared.codes
-        return Network(self.schema, self._codes, observed, graph, self.settings.ess)
+        return Network(self.schema, self.filled_codes, observed, graph, self.settings.ess)
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -112,7 +113,7 @@ class Result:
         ess = settings.ess if settings.score in ("bdeu", "bds") else None
         prior = settings.score, ess, settings.penalty(len(schema.names))
         digest = hashlib.sha256(repr((prior, schema.arity.tolist())).encode())
-        digest.update(self._codes.data)
+        digest.update(self.filled_codes.data)
         return digest.hexdigest()
 
     @property

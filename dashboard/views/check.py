@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import streamlit as st
 
-from dashboard import messages, navigation
+from dashboard import navigation
 from dashboard.charts import checking, style
 from dashboard.text import counted, plain
 from dashboard.views import study_jobs
@@ -29,14 +29,7 @@ def show(workspace: Workspace) -> None:
         )
         folds = st.number_input("Folds", 2, MOST_FOLDS, 5, width=130)
         study_jobs.scheduler_field(workspace)
-        st.button(
-            "Cross-validate",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=busy,
-            on_click=messages.attempt,
-            args=(workspace, _start, workspace, folds, target),
-        )
+        study_jobs.start_button(workspace, "Cross-validate", busy, _start, folds, target)
         st.caption("Learns without each fold of the rows in turn, and tests on that fold.")
     study_jobs.watch(workspace, _JOB, busy, lambda: _draw(workspace, last))
 

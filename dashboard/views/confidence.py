@@ -8,7 +8,7 @@ from typing import Any
 import networkx as nx
 import streamlit as st
 
-from dashboard import messages, navigation, places, progress
+from dashboard import navigation, places, progress
 from dashboard.components import network
 from dashboard.text import counted
 from dashboard.views import study_jobs
@@ -38,14 +38,7 @@ def show(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         resamples = st.number_input("Resamples", 1, MOST_RESAMPLES, 200, 50, width=140)
         study_jobs.scheduler_field(workspace)
-        st.button(
-            "Resample",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=busy,
-            on_click=messages.attempt,
-            args=(workspace, _start, workspace, resamples),
-        )
+        study_jobs.start_button(workspace, "Resample", busy, _start, resamples)
         st.caption(
             "Learns a network on each of many random halves of the rows. "
             "A connection that is real comes back in most of them."

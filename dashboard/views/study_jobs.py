@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard import progress, warmup
+from dashboard import messages, progress, warmup
 from dashboard.jobs import Job
 from dashboard.searching import same_options
 from dashboard.workspace import Workspace
@@ -33,6 +33,20 @@ def scheduler_field(workspace: Workspace) -> None:
         help="The address that `dask scheduler` prints. The table's rows are sent to that "
         "cluster, so name only one that you trust.",
         width=230,
+    )
+
+
+def start_button(
+    workspace: Workspace, label: str, busy: bool, begin: Callable[..., None], *plan: Any
+) -> None:
+    """A click calls `begin(workspace, *plan)`."""
+    st.button(
+        label,
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=busy,
+        on_click=messages.attempt,
+        args=(workspace, begin, workspace, *plan),
     )
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard import messages, navigation
+from dashboard import navigation
 from dashboard.views import study_jobs, tune_results
 from dashboard.workspace import Workspace
 from k2ga_core.settings import OPTIONS
@@ -62,14 +62,7 @@ def _plan(workspace: Workspace, busy: bool) -> None:
                 folds = st.number_input(label, 2, MOST_FOLDS, 5, help="For each trial.")
                 study_jobs.scheduler_field(workspace)
         plan = goal, optimizer, trials, target, folds, ranges
-        st.button(
-            "Start",
-            type="primary",
-            icon=":material/play_arrow:",
-            disabled=busy,
-            on_click=messages.attempt,
-            args=(workspace, _start, workspace, *plan),
-        )
+        study_jobs.start_button(workspace, "Start", busy, _start, *plan)
 
 
 def _range(goal: str, dimension: Dimension) -> list[Any]:

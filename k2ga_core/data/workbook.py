@@ -1,8 +1,6 @@
 """Read one sheet of an Excel or OpenDocument workbook."""
 
 import io
-import re
-import zipfile
 from typing import Any
 
 import pyarrow as pa
@@ -12,11 +10,11 @@ from k2ga_core.data.cells import cell_text
 from k2ga_core.data.delimited import as_arrow, without_rows
 from k2ga_core.data.layout import Layout, check_size
 from k2ga_core.data.spelling import quoted
-from k2ga_core.data.unpack import CHUNK, check_bytes, refusing_damage
+from k2ga_core.data.unpack import refusing_damage
+from k2ga_core.data.workbook_size import measure
 from k2ga_core.errors import K2GAError
 
 MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
-_BYTES_TO_A_CELL = 32  # calamine holds a sheet's whole rectangle, empty cells included
 _TABLE_ROWS = 10  # a sheet with fewer is taken for a cover or notes, if another has more
 
 
@@ -26,7 +24,7 @@ class Sheet:
     def __init__(self, content: bytes, sheet: str | int | None) -> None:
         if content.startswith(b"PK"):
             with refusing_damage():
-                _measure(content)
+                measure(content)
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -69,27 +67,3 @@ def _named(book: CalamineWorkbook, names: list[str], sheet: str | int) -> Any:
     if str(sheet) not in options:
         raise K2GAError(f'The workbook has no sheet "{sheet}". It has {quoted(names, 12)}.')
     return book.get_sheet_by_name(options[str(sheet)], load_merged_cells=False)
-
-
-def _measure(content: bytes) -> None:
-    """Refuse a sheet whose far corner is past a limit, before any memory is taken for it.
-
-    Reading each member to its end also proves the size that the archive declares for it.
-    """
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        for member in archive.infolist():
-            rows, columns, tail = 0, 0, b""
-            with archive.open(member) as stream:
-                while chunk := stream.read(CHUNK):
-                    if "worksheets/" in member.filename:
-                        text, tail = tail + chunk, chunk[-32:]
-                        letters = set(re.findall(rb"r=[\"']([A-Z]{1,7})\d", text))
-                        numbers = set(re.findall(rb"r=[\"'][A-Z]*(\d{1,10})", text))
-                        columns = max([columns, *map(_column_number, letters)])
-                        rows = max([rows, *map(int, numbers)])
-            check_size(rows - 1, columns)
-            check_bytes(rows * columns * _BYTES_TO_A_CELL)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))

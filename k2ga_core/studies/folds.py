@@ -107,7 +107,7 @@ def fold_at(site: Site[Folds], mark: int, bins: int) -> Fold:
     def make() -> Fold:
         training, test = folds.split(mark, bins)
         if training.codes.max() == GAP:
-            filled = site.learn(training, folds.settings.but(**SHORTEST_SEARCH))._codes
+            filled = site.learn(training, folds.settings.but(**SHORTEST_SEARCH)).filled_codes
             training = bare(filled, training.schema)
         return Fold(training, test, folds.target)
 
