@@ -1,7 +1,7 @@
 """Reading and preparing a large CSV, beside `pandas.read_csv`: python -m benchmarks.reading [ROWS]
 
-Each figure is the median of three fresh processes, imports aside. `learn(path)` takes the first
-route. The page and the command line keep the table as text, which is the second.
+Each figure is the median of seven fresh processes, taken in turn with the other readers'. Start-up
+is timed apart: imports, numba's own start, and chardet's models.
 """
 
 import json
@@ -10,7 +10,6 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -20,13 +19,18 @@ import pyarrow.csv
 from benchmarks import kit
 from sample_data import SAMPLES
 
+RUNS = 7
 MEASURE = """
 import json, re, sys, time
 from pathlib import Path
 import pandas
-from k2ga_core.data import delimited, prepare, read_table, workbook
+
+began = time.perf_counter()
+from k2ga_core.data import pieces, prepare, read_table
 from k2ga_core.settings import Settings
 
+prepare(read_table(b"a,b\\nx,y\\ny,x\\n"), Settings())
+pieces.read_in_pieces(memoryview(b"a,b"), ",", 2)
 start = time.perf_counter()
 kept = {
     "pandas": pandas.read_csv,
@@ -35,7 +39,7 @@ kept = {
 }[sys.argv[1]](sys.argv[2])
 seconds = time.perf_counter() - start
 peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-print(json.dumps([seconds, int(peak) / 1024]))
+print(json.dumps([seconds, int(peak) / 1024, start - began]))
 """
 
 
@@ -52,10 +56,13 @@ def tables(rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "37 decimals", numbers
 
 
-def measure(reader: str, path: Path) -> list[float]:
-    command = [sys.executable, "-c", MEASURE, reader, str(path)]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(3)]
-    return [median(figures) for figures in zip(*runs, strict=True)]
+def measure(path: Path) -> np.ndarray:
+    """By reader: seconds, peak MB and seconds of start-up."""
+
+    def once(reader: str) -> list[float]:
+        return json.loads(subprocess.check_output([sys.executable, "-c", MEASURE, reader, path]))
+
+    return np.median([[*map(once, ("pandas", "path", "text"))] for _ in range(RUNS)], axis=0)
 
 
 def main(rows: int = 1_000_000) -> None:
@@ -65,8 +72,7 @@ def main(rows: int = 1_000_000) -> None:
         for name, table in tables(rows):
             unquoted = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
             pyarrow.csv.write_csv(pa.Table.from_pandas(table), path, unquoted)
-            (theirs, _), (ours, peak) = measure("pandas", path), measure("path", path)
-            through_text, text_peak = measure("text", path)
+            (theirs, *_), (ours, peak, start_up), (as_text, text_peak, _) = measure(path)
             lines.append(
                 {
                     f"{rows:,} rows by 37": name,
@@ -75,7 +81,8 @@ def main(rows: int = 1_000_000) -> None:
                     "read and prepare, s": ours,
                     "ratio": ours / theirs,
                     "peak, MB": peak,
-                    "through read_table, s": through_text,
+                    "start-up, s": start_up,
+                    "as plain text, s": as_text,
                     "its peak, MB": text_peak,
                 }
             )
