@@ -26,6 +26,12 @@ class Gain(NamedTuple):
     after: float
     error: float  # the standard error of the difference
 
+    @classmethod
+    def paired(cls, old: np.ndarray, new: np.ndarray) -> Gain:
+        """From two measures of the same rows or seeds."""
+        error = np.std(new - old, ddof=1) / math.sqrt(len(old))
+        return cls(float(old.mean()), float(new.mean()), float(error))
+
     @property
     def value(self) -> float:
         return self.after - self.before
@@ -37,14 +43,15 @@ class Goal(ABC):
     label: str
     measure: str
     fresh: str  # what the gain is measured on
+    wants_proof = False  # whether a winner must lead the first trial by more than chance
 
     @abstractmethod
     def space(self, settings: Settings) -> Space:
         """The settings to vary, with their usual ranges."""
 
     @abstractmethod
-    def value(self, site: Site[Folds], settings: Settings, part: int) -> float:
-        """The measure on one fold or seed. Higher is better."""
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
+        """What one fold or seed gives. The mean is its measure, and higher is better."""
 
     @abstractmethod
     def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain: ...
@@ -58,9 +65,7 @@ class Paired(Goal):
 
     def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain:
         old = site.remembered("before", lambda: self.fresh_values(site, before))
-        new = old if after is before else self.fresh_values(site, after)
-        error = np.std(new - old, ddof=1) / math.sqrt(len(old))
-        return Gain(float(old.mean()), float(new.mean()), float(error))
+        return Gain.paired(old, old if after is before else self.fresh_values(site, after))
 
 
 class Search(Paired):
@@ -83,13 +88,13 @@ class Search(Paired):
             dimensions.append(Dimension("initial_connections", choices=tuple(starts)))
         return Space(tuple(dimensions))
 
-    def value(self, site: Site[Folds], settings: Settings, part: int) -> float:
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
         seeded = settings.but(seed=seed_for(settings.seed, part))
-        return site.learn(fold_at(site, WHOLE, settings.bins).training, seeded).score
+        return np.array([site.learn(fold_at(site, WHOLE, settings.bins).training, seeded).score])
 
     def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray:
         seeds = site.material.count
-        return np.array([self.value(site, settings, seeds + part) for part in range(seeds)])
+        return np.concatenate([self.values(site, settings, seeds + part) for part in range(seeds)])
 
     def budget(self, site: Site[Folds], settings: Settings) -> float:
         """The work that these settings do before they end by themselves."""
@@ -100,19 +105,17 @@ class Fit(Paired):
     label = "Fit: describe new rows better"
     measure = "Held-out log-likelihood a row"
     fresh = "held-back rows"
+    wants_proof = True  # where the current settings are good, a lucky rival fits new rows worse
 
     def space(self, settings: Settings) -> Space:
         return Space(_model_dimensions(settings))
 
-    def value(self, site: Site[Folds], settings: Settings, part: int) -> float:
-        return float(self._rows(site, settings, part).mean())
-
-    def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray:
-        return self._rows(site, settings, HELD_BACK)
-
-    def _rows(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
         fold = fold_at(site, part, settings.bins)
         return fold.log_likelihoods(site.learn(fold.training, settings).network)
+
+    def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray:
+        return self.values(site, settings, HELD_BACK)
 
 
 class Predict(Goal):
@@ -123,8 +126,8 @@ class Predict(Goal):
     def space(self, settings: Settings) -> Space:
         return Space((*_model_dimensions(settings), Dimension("bins", 2, max(8, settings.bins))))
 
-    def value(self, site: Site[Folds], settings: Settings, part: int) -> float:
-        return _f1(*self._forecast(site, settings, part))
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
+        return np.array([_f1(*self._forecast(site, settings, part))])
 
     def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain:
         actual, old = site.remembered("before", lambda: self._forecast(site, before, HELD_BACK))

@@ -22,12 +22,16 @@ OVERLAP_WITHOUT_MODEL = 32
 
 
 class Trial(NamedTuple):
-    """`value` is None if it failed, and `error` says why. Only a new best has a `gain`."""
+    """`value` is None if it failed, and `error` says why. Only a new best has a `gain`.
+
+    One that is `passed_over` has a lead over the current settings that could be chance.
+    """
 
     point: Point
     value: float | None
     error: str = ""
     gain: Gain | None = None
+    passed_over: bool = False
 
 
 def attempt(site: Site, task: Callable[..., Any], *arguments: Any) -> Any:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
-from statistics import fmean
+from statistics import NormalDist, fmean
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from k2ga_core.errors import K2GAError
@@ -22,6 +23,7 @@ from k2ga_core.studies.trials import Trial, attempt, proposals
 from k2ga_core.studies.workers import Workers
 
 MOST_TRIALS = 10_000
+RISK = 0.05  # that luck alone unseats the current settings
 BUDGET_PATIENCE = 8  # enough generations that overrunning the budget by one is no great favour
 BUDGETED_GENERATIONS = 2_000  # ends a search whose generations do next to no work
 
@@ -105,9 +107,8 @@ class Study(BaseStudy):
 
     @property
     def best(self) -> Trial | None:
-        """The earliest trial of the highest value, or None while none has succeeded."""
-        succeeded = [trial for trial in list(self._trials) if trial.value is not None]
-        return max(succeeded, key=lambda trial: trial.value or 0, default=None)
+        """The winner, or None while no trial has succeeded."""
+        return _highest([trial for trial in list(self._trials) if not trial.passed_over])
 
     @property
     def best_changes(self) -> dict[str, Any]:
@@ -159,19 +160,25 @@ class Study(BaseStudy):
     def summary(self) -> str:
         if (best := self.best) is None:
             return "No trial has succeeded."
-        number = next(i for i, trial in enumerate(self._trials, 1) if trial is best)
+        trials = list(self._trials)
+        number, top = (
+            next(i for i, trial in enumerate(trials, 1) if trial is each)
+            for each in (best, _highest(trials))
+        )
+        lucky = f" Trial {top} has a higher value, but its lead could be chance." * (top != number)
         if number == 1:
-            return f"No trial of {self.done} beat the current settings."
+            beat = "clearly beat" if lucky else "beat"
+            return f"No trial of {self.done} {beat} the current settings.{lucky}"
         text = f"Trial {number} of {self.done} is the best."
         if (gain := best.gain) is None:
-            return f"{text} Its gain on {GOALS[self.goal].fresh} could not be measured."
+            return f"{text} Its gain on {GOALS[self.goal].fresh} could not be measured.{lucky}"
         verdict = "a clear gain" if gain.value > 0 else "a loss"
         if abs(gain.value) <= 2 * gain.error:
             verdict = "within chance"
         return (
             f"{text} On {GOALS[self.goal].fresh} it gives {gain.after:,.3f} against the current "
             f"settings' {gain.before:,.3f}: {gain.value:+,.3f} ± {gain.error:,.3f}, {verdict}."
-        )
+        ) + lucky
 
     def extend(
         self,
@@ -188,12 +195,14 @@ class Study(BaseStudy):
         self.planned = self.done + whole_number("trials", trials, 1, MOST_TRIALS - self.done)
 
     def to_parts(self) -> dict[str, Any]:
+        trials = list(self._trials)
         plan = [self.goal, self.optimizer, self._first_plan, self.target, self.folds]
         return super().to_parts() | {
             "plan": plan,
             "space": [vars(dimension) for dimension in self.space.dimensions],
             "work_limit": self.work_limit,
-            "trials": list(self._trials),
+            "trials": [trial[:4] for trial in trials],
+            "passed_over": [i for i, trial in enumerate(trials) if trial.passed_over],
         }
 
     @classmethod
@@ -201,11 +210,13 @@ class Study(BaseStudy):
         study = cls(table, *parts["plan"], **parts["settings"])._restore(parts)
         study.space = Space.from_parts(parts["space"])
         study.work_limit = study.settings.but(work_limit=parts["work_limit"]).work_limit
-        for point, value, error, gain in parts["trials"]:
+        passed_over = set(parts.get("passed_over", ()))
+        for i, (point, value, error, gain) in enumerate(parts["trials"]):
             study.settings.but(**keywords_of(point))
             value = None if value is None else float(value)
             gain = None if gain is None else Gain(*map(float, gain))
-            study._trials.append(Trial(study.space.applying(point), value, str(error), gain))
+            point = study.space.applying(point)
+            study._trials.append(Trial(point, value, str(error), gain, i in passed_over))
         return study
 
     def _work(self, executor: Executor | None) -> None:
@@ -236,22 +247,42 @@ class Study(BaseStudy):
         def start(number: int, point: Point) -> tuple[Settings, list[Future]]:
             settings = base.but(**keywords_of(point)) if number else base
             parts = range(self.folds)
-            return settings, [workers.submit(attempt, goal.value, settings, i) for i in parts]
+            return settings, [workers.submit(attempt, goal.values, settings, i) for i in parts]
+
+        def finish(futures: list[Future]) -> tuple[list[np.ndarray], str]:
+            parts = [self._await(workers, future) for future in futures]
+            errors = [part for part in parts if isinstance(part, str)]
+            return ([], errors[0]) if errors else (parts, "")
 
         planned = max(self._first_plan - 1, 1)
         optimizer = make_optimizer(self.optimizer, self.space, self.settings.seed, planned)
         first = self.space.current(self.settings, len(self.prepared.schema.names))
+        # A study that is continued has not kept the first trial's rows.
+        current = finish(start(0, first)[1])[0] if self.done and goal.wants_proof else []
         for point, (settings, futures) in proposals(
             optimizer, first, self._trials, self.planned, start
         ):
-            values = [self._await(workers, future) for future in futures]
-            if errors := [value for value in values if isinstance(value, str)]:
-                trial = Trial(point, None, errors[0])
-            else:
-                trial, best = Trial(point, fmean(values)), self.best
-                # Measured now, so that a study that is stopped has its gain too.
-                if best is None or fmean(values) > (best.value or 0):
+            parts, error = finish(futures)
+            current = current if self.done else parts
+            value, best = None if error else fmean(part.mean() for part in parts), self.best
+            trial = Trial(point, value, error)
+            if value is not None and (best is None or value > (best.value or 0)):
+                if best and current and goal.wants_proof and self._could_be_chance(current, parts):
+                    trial = trial._replace(passed_over=True)
+                else:  # measured now, so that a study that is stopped has its gain too
                     gain = self._await(workers, workers.submit(attempt, goal.gain, base, settings))
                     trial = trial._replace(gain=None if isinstance(gain, str) else gain)
             self._trials.append(trial)
             self._heartbeat()
+
+    def _could_be_chance(self, current: list[np.ndarray], tried: list[np.ndarray]) -> bool:
+        """A one-sided paired test over the rows, with Bonferroni's correction for the trials."""
+        lead = Gain.paired(np.concatenate(current), np.concatenate(tried))
+        rivals = max(self._first_plan - 1, self.done)
+        return lead.value <= NormalDist().inv_cdf(1 - RISK / rivals) * lead.error
+
+
+def _highest(trials: list[Trial]) -> Trial | None:
+    """The earliest trial of the highest value."""
+    succeeded = [trial for trial in trials if trial.value is not None]
+    return max(succeeded, key=lambda trial: trial.value or 0, default=None)

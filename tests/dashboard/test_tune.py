@@ -32,7 +32,7 @@ def test_a_study_grows_survives_a_reload_stops_and_gives_its_best_settings(tab):
     tab.wait_for_run(1)
     tab.click("Download")
     project = k2ga.load(tab.download("Save project"))
-    best, used = trials.loc[trials["value"].idxmax()], project.runs[0].settings
+    best, used = project.studies[-1].best.point, project.runs[0].settings
     assert (used.score, used.max_parents) == (best["score"], best["max_parents"])
     assert round(used.penalty(8), 9) == round(best["edge_penalty"], 9)
     assert project.studies[0].done == len(trials)

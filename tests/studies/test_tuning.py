@@ -5,12 +5,13 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
+from k2ga_core.settings import Settings
 from k2ga_core.studies.folds import HELD_BACK, Folds
 from k2ga_core.studies.optimizers import OPTIMIZERS
 from k2ga_core.studies.site import Site
 from sample_data import SAMPLES
 from tests import shared
-from tests.studies.tables import THOROUGH, banded, chain, collider, with_gaps
+from tests.studies.tables import THOROUGH, banded, chain, collider, noise, with_gaps
 
 
 @pytest.fixture
@@ -76,6 +77,18 @@ def test_the_held_back_rows_take_no_part_in_choosing():
     other = k2ga.tune(table, trials=6)
     assert other.trials.equals(study.trials)
     assert other.gain != study.gain
+
+
+def test_a_lead_that_could_be_chance_does_not_unseat_the_current_settings():
+    table = noise(100, 2, columns=6)
+    plan = {"trials": 8, "folds": 2, "optimizer": "random"}
+    study = k2ga.tune(table, **plan, on_progress=lambda study: study.done >= 1).extend(7)
+    assert study.trials["value"].max() > study.trials["value"][0]
+    [opened] = k2ga.load(k2ga.Project(table, studies=[study]).to_bytes()).studies
+    for each in (study, opened):
+        assert Settings.of(**each.best_settings) == Settings.of()
+        assert each.gain.value == 0
+        assert "its lead could be chance" in each.summary
 
 
 @pytest.mark.parametrize("optimizer", ["tpe", "gp"])
