@@ -8,11 +8,15 @@ from __future__ import annotations
 import argparse
 from statistics import fmean
 
+import numpy as np
+
 import k2ga_core as k2ga
 from benchmarks import kit
 from k2ga_core.learn import warm_up
 
 TRAINING_ROWS = 500
+WITH_TEST_ROWS = ("plants", "dna")
+TABLES = (*WITH_TEST_ROWS, "alarm", "child", "insurance", "hepar2")
 
 
 def speed(trials: int, climbs: int) -> list[dict[str, object]]:
@@ -27,23 +31,30 @@ def speed(trials: int, climbs: int) -> list[dict[str, object]]:
     ]
 
 
-def gain(name: str, trials: int, seed: int) -> dict[str, object]:
-    table, test = kit.table(name).head(TRAINING_ROWS), kit.table(f"{name}-test")
-    study = k2ga.tune(table, "fit", trials=trials, seed=seed)
-    before, after = (
-        k2ga.learn(table, **keywords).network.log_likelihood(test)
-        for keywords in ({"seed": seed}, study.best_settings)
-    )
-    assert study.gain and study.best
+def gain(name: str, trials: int, seeds: int) -> dict[str, object]:
+    """Over the defaults: of the winner, and of the trial with the highest value, clear or not."""
+    whole = kit.table(name)
+    table = whole.head(TRAINING_ROWS)
+    test = kit.table(f"{name}-test") if name in WITH_TEST_ROWS else whole.iloc[TRAINING_ROWS:]
+    lines = []
+    for seed in range(seeds):
+        study = k2ga.tune(table, "fit", trials=trials, seed=seed)
+        top = study.trials.nlargest(1, "value")[study.space.names].dropna(axis=1)
+        lines.append(
+            [
+                k2ga.learn(table, **keywords | {"seed": seed}).network.log_likelihood(test)
+                for keywords in ({}, study.best_settings, top.to_dict("records")[0])
+            ]
+        )
+    before, winner, highest = np.transpose(lines)
     return {
         "table": name,
-        "seed": seed,
-        "defaults": f"{before:.3f}",
-        "tuned": f"{after:.3f}",
-        "gain on the test rows": f"{after - before:+.3f}",
-        "gain reported": f"{study.gain.value:+.3f} ± {study.gain.error:.3f}",
-        "best settings": ", ".join(f"{key} {value}" for key, value in study.best.point.items()),
-        "seconds": study.seconds,
+        "defaults": f"{before.mean():.2f}",
+        "mean gain": f"{(winner - before).mean():+.3f}",
+        "least gain": f"{(winner - before).min():+.3f}",
+        "seeds with no change": f"{(winner == before).sum()} of {seeds}",
+        "highest value: mean gain": f"{(highest - before).mean():+.3f}",
+        "its least gain": f"{(highest - before).min():+.3f}",
     }
 
 
@@ -57,10 +68,7 @@ def main() -> None:
     if "speed" in options.parts:
         print(kit.markdown(speed(options.trials, options.climbs)), end="\n\n", flush=True)
     if "gain" in options.parts:
-        seeds = range(options.seeds)
-        print(
-            kit.markdown(gain(name, options.trials, s) for name in ("plants", "dna") for s in seeds)
-        )
+        print(kit.markdown(gain(name, options.trials, options.seeds) for name in TABLES))
 
 
 if __name__ == "__main__":

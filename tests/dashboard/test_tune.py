@@ -13,6 +13,9 @@ def points(tab):
 
 def test_a_study_grows_survives_a_reload_stops_and_gives_its_best_settings(tab):
     tab.sample("Asia")
+    tab.click("Options")
+    tab.fill("Edge penalty", 1000)
+    tab.page.keyboard.press("Escape")
     tab.visit("Tune")
     tab.fill("Trials", 5000)
     tab.button("Start").click()
@@ -34,7 +37,7 @@ def test_a_study_grows_survives_a_reload_stops_and_gives_its_best_settings(tab):
     project = k2ga.load(tab.download("Save project"))
     best, used = project.studies[-1].best.point, project.runs[0].settings
     assert (used.score, used.max_parents) == (best["score"], best["max_parents"])
-    assert round(used.penalty(8), 9) == round(best["edge_penalty"], 9)
+    assert used.edge_penalty == best["edge_penalty"] < 1000
     assert project.studies[0].done == len(trials)
 
 
