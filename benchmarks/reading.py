@@ -21,7 +21,7 @@ from sample_data import SAMPLES
 
 RUNS = 7
 MEASURE = """
-import json, re, sys, time
+import gc, json, re, sys, time
 from pathlib import Path
 import pandas
 
@@ -31,6 +31,7 @@ from k2ga_core.settings import Settings
 
 prepare(read_table(b"a,b\\nx,y\\ny,x\\n"), Settings())
 pieces.read_in_pieces(memoryview(b"a,b"), ",", 2)
+gc.collect()  # or the imports' turn would fall on whichever reader makes more objects
 start = time.perf_counter()
 kept = {
     "pandas": pandas.read_csv,
@@ -54,6 +55,7 @@ def tables(rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
     mixed = pd.concat([alarm.iloc[:, :25], numbers.iloc[:, :10].round(2)], axis=1)
     yield "25 categories, 10 decimals, an id, a date", mixed.assign(id=range(rows), day=days.date)
     yield "37 decimals", numbers
+    yield "37 decimals of 17 digits", pd.DataFrame(random.normal(size=alarm.shape)).add_prefix("x")
 
 
 def measure(path: Path) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Read text with separators. Arrow reads a regular file; the csv module reads any other."""
+"""Read text with separators. Arrow or `pieces` reads a regular file; the csv module any other."""
 
 from __future__ import annotations
 
@@ -61,19 +61,19 @@ class Delimited:
         return rows
 
     def body(self, layout: Layout, compact: bool) -> pa.Table:
-        """The rows of data, as text."""
+        """The rows of data, as text, from the first of three readers that can take them."""
         head = list(islice(self._records(), layout.start + HEAD_ROWS))
-        if head[-1][0] != len(head):  # some row has several lines
-            return self._read_irregular(layout)
-        width = len(layout.names)
-        if len(self.content) > min(limits.CELLS, limits.ROWS * width):  # a cell takes a byte
-            check_size(self._lines - layout.start - len(layout.skipped), width)
-        readers = [self._read_regular]
-        if compact and len(self.content) > LONG_BYTES and self.separator != " ":
-            readers.insert(0, self._read_compact)
+        width, readers = len(layout.names), []
+        if head[-1][0] == len(head):  # so far, each row is a line
+            if len(self.content) > min(limits.CELLS, limits.ROWS * width):  # a cell takes a byte
+                check_size(self._lines - layout.start - len(layout.skipped), width)
+            readers.append(lambda: self._read_regular(layout))
+        if len(self.content) > LONG_BYTES and self.separator != " " and head[layout.start :]:
+            above = head[layout.start][0] - 1
+            readers.insert(0 if compact else 1, lambda: self._read_long(above, width, compact))
         for read in readers:
             with suppress(pa.ArrowInvalid):
-                return without_rows(read(layout), {row - layout.start for row in layout.skipped})
+                return without_rows(read(), {row - layout.start for row in layout.skipped})
         return self._read_irregular(layout)
 
     @cached_property
@@ -81,15 +81,17 @@ class Delimited:
         end = b"\n" if (ends := count(self.content, b"\n")) else b"\r"
         return (ends or count(self.content, end)) + (self.content[-1:] != end)
 
-    def _read_compact(self, layout: Layout) -> pa.Table:
+    def _read_long(self, lines_above: int, width: int, compact: bool) -> pa.Table:
         from k2ga_core.data.pieces import read_in_pieces  # a short file does not repay numba
 
-        above = re.match(rb"(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % layout.start, self.content)
+        above = re.match(rb"(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % lines_above, self.content)
         last = bytes(self.content[-1000:])
         end = len(self.content) - len(last) + len(last.rstrip(b"\r\n"))
         if not above or above.end() >= end:
             raise pa.ArrowInvalid("there are no rows")
-        return read_in_pieces(self.content[above.end() : end], self.separator, len(layout.names))
+        table = read_in_pieces(self.content[above.end() : end], self.separator, width)
+        as_text = pa.schema((name, pa.large_string()) for name in table.column_names)
+        return table if compact else table.cast(as_text)
 
     def _read_regular(self, layout: Layout) -> pa.Table:
         quotes = count(self.content, b'"')

@@ -6,6 +6,7 @@ the first cell of each value is copied. Whatever is not regular is left to such 
 
 import os
 import re
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,10 +17,13 @@ import pyarrow as pa
 from k2ga_core.data.compact import look_up
 from k2ga_core.data.numbering import VARIED, Numbering, narrowed, number_cells, number_texts
 from k2ga_core.data.scan import count
+from k2ga_core.data.unpack import let_go
 from k2ga_core.kernels import inline, kernel
 from k2ga_core.machine import lowest_bit, popcount, rows_in_state
 
 PIECE_BYTES = 1 << 21
+_HELD_BYTES = 1 << 27  # of the file, in memory beside the table
+_LONGEST_ROW = 1 << 17
 _LINE_END = re.compile(b"\n")
 _NEW_LINE, _RETURN, _QUOTE = b'\n\r"'
 
@@ -32,32 +36,45 @@ class _Part(NamedTuple):
 
 
 def read_in_pieces(lines: memoryview, separator: str, width: int) -> pa.Table:
-    """Each line as a row of text, in dictionaries where values repeat. Or raises ArrowInvalid."""
-    size = PIECE_BYTES * (1 + width // 100)  # enough rows to repay the calls for each column
-    cuts = [0]
-    while end := _LINE_END.search(lines, cuts[-1] + size, len(lines) - 1):
-        cuts.append(end.end())
+    """The rows as text, in dictionaries where values repeat. Or raises ArrowInvalid."""
+    size = PIECE_BYTES * (1 + width // 1000)  # enough rows to repay the calls for each column
     varied = np.zeros(width, bool)  # once a column is, the later pieces do not try it
 
-    def read(start: int, end: int) -> list[_Part]:
+    def read(span: tuple[int, int]) -> list[_Part]:
+        start, end = span
+        if start // _HELD_BYTES < end // _HELD_BYTES:
+            let_go(lines)
         return _read_piece(lines[start:end], ord(separator), varied)
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        pieces = pool.map(read, cuts, [*cuts[1:], len(lines)])
+        pieces = pool.map(read, pairwise(_cuts(lines, size)))
         columns = list(pool.map(_joined, zip(*pieces, strict=True)))
     return pa.table(columns, [str(place) for place in range(width)])
+
+
+def _cuts(lines: memoryview, size: int) -> Iterator[int]:
+    """Where the pieces begin and end: at line ends that are outside quotes."""
+    cut = at = quotes = 0
+    yield cut
+    while end := _LINE_END.search(lines, max(at, cut + size), len(lines) - 1):
+        quotes, at = quotes + count(lines[at : end.end()], b'"'), end.end()
+        if quotes % 2 == 0:
+            yield (cut := at)
+        elif at > cut + size + _LONGEST_ROW:
+            raise pa.ArrowInvalid("a quote is never closed")
+    yield len(lines)
 
 
 def _read_piece(piece: memoryview, separator: int, varied: np.ndarray) -> list[_Part]:
     piece = piece if piece[-1] == _NEW_LINE else memoryview(bytes(piece) + b"\n")
     data, width = np.frombuffer(piece.toreadonly(), np.uint8), len(varied)
-    rows = count(piece, b"\n")
-    bounds = np.empty(min(rows * width, len(data)) + 9, np.int64)
-    cells = _split(data, separator, bounds)
+    bounds = np.empty(min(count(piece, b"\n") * width, len(data)) + 9, np.int64)
+    rows, cells = _split(data, separator, bounds)
     bounds = bounds[: cells + 1]
-    if cells != rows * width or (data[bounds[width::width] - 1] != _NEW_LINE).any():
+    whole = cells == rows * width and bounds[-1] == len(data)
+    if not whole or (data[bounds[width::width] - 1] != _NEW_LINE).any():
         raise pa.ArrowInvalid("the rows are uneven")
-    numbering = number_cells(data, bounds, 1, varied, rows // 2 + 1000)
+    numbering = number_cells(data, bounds, 1, varied, min(rows, rows // 2 + 1000))
     varied[numbering.found == VARIED] = True
     starts = np.cumsum([0, *np.where(numbering.found == VARIED, rows, numbering.found)])
     offsets, letters = np.empty(starts[-1] + 1, np.int64), np.empty(len(data), np.uint8)
@@ -87,24 +104,25 @@ def _joined(parts: tuple[_Part, ...]) -> pa.Array | pa.ChunkedArray:
 
 
 @kernel
-def _split(data: np.ndarray, separator: int, bounds: np.ndarray) -> int:
-    """Note where each cell starts, and count the cells until `bounds` is full."""
-    cells, inside = 0, 0
+def _split(data: np.ndarray, separator: int, bounds: np.ndarray) -> tuple[int, int]:
+    """Note where each cell starts, and count rows and cells, for as long as `bounds` has room."""
+    rows, cells, inside = 0, 0, 0
     bounds[0] = 0
     for word in range((len(data) + 63) // 64):
         quoted = _places(data, word, _QUOTE)
         for shift in (1, 2, 4, 8, 16, 32):  # a bit becomes the parity of the quotes up to it
             quoted ^= quoted << shift
         inside = quoted ^ (inside >> 63)
-        ends = _places(data, word, _NEW_LINE) | (_places(data, word, separator) & ~inside)
-        before, cells = cells, cells + popcount(ends)
-        if cells + 8 >= len(bounds):
+        line_ends = _places(data, word, _NEW_LINE) & ~inside
+        ends = line_ends | (_places(data, word, separator) & ~inside)
+        if cells + popcount(ends) + 8 >= len(bounds):
             break
+        before, cells, rows = cells, cells + popcount(ends), rows + popcount(line_ends)
         for first in range(before + 1, cells + 1, 8):  # in eights, to spare a branch for each
             for cell in range(8):
                 bounds[np.uint64(first + cell)] = 64 * word + lowest_bit(ends) + 1
                 ends &= ends - 1
-    return cells
+    return rows, cells
 
 
 @inline
@@ -142,7 +160,7 @@ def _copy_values(
                 letter = data[np.uint64(at)]
                 if letter == _QUOTE and quoted and at + 1 < end and data[at + 1] == _QUOTE:
                     at += 1
-                elif letter in (_QUOTE, _RETURN):
+                elif letter == _QUOTE or (letter == _RETURN and not quoted):
                     return False
                 letters[np.uint64(size)] = letter
                 at, size = at + 1, size + 1

@@ -42,6 +42,12 @@ def load(source: Source) -> memoryview:
     return content
 
 
+def let_go(content: memoryview) -> None:
+    """Give back a mapped file's pages. Any that are needed again are read again."""
+    if isinstance(content.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        content.obj.madvise(mmap.MADV_DONTNEED)
+
+
 def check_bytes(size: int) -> None:
     if size > limits.FILE_BYTES:
         raise K2GAError(

@@ -20,9 +20,9 @@ from sample_data import SAMPLES
 
 pytestmark = pytest.mark.usefixtures("all_files_are_long")
 seeded = settings(max_examples=300, derandomize=True, deadline=None, database=None)
-WORDS = st.lists(st.sampled_from(["a", "b", "é", "\0", " ", ",", '"', "abcdefg"]), max_size=5).map(
-    "".join
-)
+WORDS = st.lists(
+    st.sampled_from(["a", "b", "é", "\0", " ", ",", '"', "\r\n", "abcdefg"]), max_size=5
+).map("".join)
 
 
 def texts_of(words):
@@ -73,7 +73,8 @@ def test_pieces_hold_what_the_csv_module_wrote(rows, quoting, end, ends_in_line_
 @seeded
 @given(
     st.lists(
-        st.sampled_from([b"a", b"x,y\n", b",", b'"', b" ", b"\n", b"\r", b"\xff"]), max_size=12
+        st.sampled_from([b"a", b"x,y\n", b'"u\nv",w\n', b",", b'"', b" ", b"\n", b"\r", b"\xff"]),
+        max_size=12,
     )
 )
 def test_a_flaw_anywhere_gives_what_the_general_reader_gives(flaw):
@@ -82,10 +83,21 @@ def test_a_flaw_anywhere_gives_what_the_general_reader_gives(flaw):
             table = read_table(content, separator=",", encoding="utf-8", compact=compact)
         except k2ga.K2GAError as error:
             return str(error)
-        return table.to_dict("list"), table.attrs
+        return table.astype(str).map(str.strip).to_dict("list"), table.attrs
 
     content = b"one,two\n" + b"p,q\nr,s\n" * 120 + b"".join(flaw) + b"p,s\n" * 3 * (len(flaw) % 2)
-    assert outcome(compact=True) == outcome(compact=False)
+    found = [outcome(compact=True), outcome(compact=False)]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("k2ga_core.data.delimited.LONG_BYTES", len(content))
+        assert found == [outcome(compact=False)] * 2
+
+
+def test_cells_of_several_lines_are_read_in_pieces_too(monkeypatch):
+    monkeypatch.delattr("k2ga_core.data.delimited.Delimited._read_irregular")
+    frame = pd.DataFrame({"two\nlines": ["a\nb\n\nc", 'say "d"'] * 150, "n": ["1", "2", "3"] * 100})
+    content = frame.to_csv(index=False).encode()
+    assert read_table(content).equals(frame)
+    assert read_table(content, compact=True).astype(str).equals(frame)
 
 
 def test_a_column_that_stops_repeating_is_still_whole(monkeypatch):

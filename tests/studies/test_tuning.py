@@ -86,7 +86,7 @@ def test_a_lead_that_could_be_chance_does_not_unseat_the_current_settings():
     assert study.trials["value"].max() > study.trials["value"][0]
     [opened] = k2ga.load(k2ga.Project(table, studies=[study]).to_bytes()).studies
     for each in (study, opened):
-        assert Settings.of(**each.best_settings) == Settings.of()
+        assert Settings.of(**each.best_settings).keywords() == {}
         assert each.gain.value == 0
         assert "its lead could be chance" in each.summary
 
