@@ -174,23 +174,27 @@ def interactions(bench: Bench) -> Rows:
 def features(bench: Bench) -> Rows:
     """On Hailfinder, to which nothing was tuned."""
     sizes = (300, 3000) if bench.quick else (10_000, 100_000)
-    small, large = (_features(bench, kit.table("hailfinder", rows, seed=9)) for rows in sizes)
+    with tempfile.TemporaryDirectory() as folder:
+        tables = (kit.table("hailfinder", rows, seed=9) for rows in sizes)
+        small, large = (_features(bench, table, Path(folder)) for table in tables)
     for name in small:
         times = {f"{sizes[0]:,} rows, s": small[name], f"{sizes[1]:,} rows, s": large[name]}
         yield {"feature": name} | times | {"ratio": large[name] / small[name]}
 
 
-def _features(bench: Bench, table: pd.DataFrame) -> dict[str, float]:
-    tab, files = bench.tab(), {"csv": table.to_csv(index=False).encode()}
+def _features(bench: Bench, table: pd.DataFrame, folder: Path) -> dict[str, float]:
+    # By path, as Playwright takes seconds to pass bytes to the browser.
+    tab, rows, project = bench.tab(), folder / "table.csv", folder / "work.k2ga"
+    table.to_csv(rows, index=False)
     tab.page.set_default_timeout(browser.PATIENCE * (1 if bench.quick else 20))
-    took = {"read": seconds(tab, partial(tab.upload, "table.csv", files["csv"]))}
+    took = {"read": seconds(tab, partial(tab.upload, rows))}
     took["learn"] = seconds(tab, tab.learn)
     took["forbid, to the end of the run"] = forbid(tab)[1]
     took["draw"] = seconds(tab, partial(tab.click, "Tidy"))
     tab.click("Download")
     took["export PNG"] = seconds(tab, partial(tab.download, "PNG"))
     took["export BIF"] = seconds(tab, partial(tab.download, "BIF"))
-    took["save"] = seconds(tab, lambda: files.update(project=tab.download("Save project")))
+    took["save"] = seconds(tab, lambda: project.write_bytes(tab.download("Save project")))
     tab.page.keyboard.press("Escape")
 
     def study(button: str, summary: str) -> None:
@@ -215,10 +219,10 @@ def _features(bench: Bench, table: pd.DataFrame) -> dict[str, float]:
     took["query"] = seconds(tab, partial(tab.choose, "Seen", str(table.columns[-1])))
     tab.page.keyboard.press("Escape")
     tab.click("Predict")
-    took["predict every row"] = seconds(tab, partial(tab.send, "rows", "new.csv", files["csv"]))
+    took["predict every row"] = seconds(tab, partial(tab.send, "rows", rows))
     tab.page.close()
     tab = bench.tab()
-    took["open"] = seconds(tab, partial(tab.upload, "work.k2ga", files["project"]))
+    took["open"] = seconds(tab, partial(tab.upload, project))
     return took
 
 

@@ -76,6 +76,17 @@ def word_at(_: Any, data: Any, at: Any) -> Any:
 
 
 @intrinsic
+def put_word(_: Any, data: Any, at: Any, word: Any) -> Any:
+    """Write a word where `word_at` reads it."""
+
+    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
+        address = _address(context, builder, data, *args[:2])
+        builder.store(args[2], builder.bitcast(address, _WORD.as_pointer()), align=1)
+
+    return types.none(data, types.int64, types.int64), build
+
+
+@intrinsic
 def rows_in_state(_: Any, codes: Any, word: Any, state: Any) -> Any:
     """Bit i says whether `codes[64 * word + i] == state`."""
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from k2ga_core.data.letters import all_bytes, are_empty
+from k2ga_core.data.letters import all_bytes, are_empty, starts
 
 _SYMBOLS = r"[$€£¥₹%]"
 _PATTERNS = {
@@ -105,7 +105,8 @@ def _plain(texts: pa.Array) -> np.ndarray:
     """Numbers as a program writes them, among the commonest gaps. Anything else raises."""
     gaps = are_empty(texts)
     if all_bytes(texts).max(initial=0) > ord("9"):  # a word, or an exponent
-        gaps |= pc.is_in(texts, pa.array(["NA", "?"], texts.type)).to_numpy(zero_copy_only=False)
+        short = np.flatnonzero(np.diff(starts(texts)) <= 2)
+        gaps[short] = pc.is_in(texts.take(short), pa.array(["", "NA", "?"], texts.type))
     return _floats(pc.if_else(gaps, None, texts) if gaps.any() else texts)
 
 

@@ -19,11 +19,12 @@ from k2ga_core.data.numbering import VARIED, Numbering, narrowed, number_cells, 
 from k2ga_core.data.scan import count
 from k2ga_core.data.unpack import let_go
 from k2ga_core.kernels import inline, kernel
-from k2ga_core.machine import lowest_bit, popcount, rows_in_state
+from k2ga_core.machine import lowest_bit, popcount, put_word, rows_in_state, word_at
 
 PIECE_BYTES = 1 << 21
 _HELD_BYTES = 1 << 27  # of the file, in memory beside the table
 _LONGEST_ROW = 1 << 17
+_ONES = 0x0101010101010101
 _LINE_END = re.compile(b"\n")
 _NEW_LINE, _RETURN, _QUOTE = b'\n\r"'
 
@@ -53,10 +54,10 @@ def read_in_pieces(lines: memoryview, separator: str, width: int) -> pa.Table:
 
 
 def _cuts(lines: memoryview, size: int) -> Iterator[int]:
-    """Where the pieces begin and end: at line ends that are outside quotes."""
+    """Where the pieces begin and end: at line ends that are outside quotes. None is short."""
     cut = at = quotes = 0
     yield cut
-    while end := _LINE_END.search(lines, max(at, cut + size), len(lines) - 1):
+    while end := _LINE_END.search(lines, max(at, cut + size), len(lines) - size // 2):
         quotes, at = quotes + count(lines[at : end.end()], b'"'), end.end()
         if quotes % 2 == 0:
             yield (cut := at)
@@ -74,10 +75,10 @@ def _read_piece(piece: memoryview, separator: int, varied: np.ndarray) -> list[_
     whole = cells == rows * width and bounds[-1] == len(data)
     if not whole or (data[bounds[width::width] - 1] != _NEW_LINE).any():
         raise pa.ArrowInvalid("the rows are uneven")
-    numbering = number_cells(data, bounds, 1, varied, min(rows, rows // 2 + 1000))
+    numbering = number_cells(data, bounds, 1, varied, rows * 3 // 4 + 100)
     varied[numbering.found == VARIED] = True
     starts = np.cumsum([0, *np.where(numbering.found == VARIED, rows, numbering.found)])
-    offsets, letters = np.empty(starts[-1] + 1, np.int64), np.empty(len(data), np.uint8)
+    offsets, letters = np.empty(starts[-1] + 1, np.int64), np.empty(len(data) + 8, np.uint8)
     if not _copy_values(data, bounds, numbering, offsets, letters):
         raise pa.ArrowInvalid("a quote or a line end is out of place")
     letters.resize(offsets[-1], refcheck=False)
@@ -156,6 +157,10 @@ def _copy_values(
                 end -= 1
             quoted = end - at > 1 and data[at] == _QUOTE and data[end - 1] == _QUOTE
             at, end = at + quoted, end - quoted
+            while at < end and at + 8 <= len(data) and _is_plain(word_at(data, at)):
+                put_word(letters, size, word_at(data, at))
+                step = min(8, end - at)
+                at, size = at + step, size + step
             while at < end:
                 letter = data[np.uint64(at)]
                 if letter == _QUOTE and quoted and at + 1 < end and data[at + 1] == _QUOTE:
@@ -167,3 +172,10 @@ def _copy_values(
             written += 1
             offsets[written] = size
     return True
+
+
+@inline
+def _is_plain(word: int) -> bool:
+    """Whether none of eight bytes is a quote or a return. Only a zero byte borrows a top bit."""
+    quotes, returns = word ^ _QUOTE * _ONES, word ^ _RETURN * _ONES
+    return ((quotes - _ONES) & ~quotes | (returns - _ONES) & ~returns) >> 7 & _ONES == 0

@@ -2,6 +2,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+import k2ga_core as k2ga
+from k2ga_core.data.delimited import LONG_BYTES
 from sample_data import SAMPLES
 from tests.shared import shared_path
 
@@ -160,3 +162,19 @@ def test_hostile_names_and_states_show_as_typed(tab):
     tab.click("Set the order")
     expect(grid(tab, "column-details").locator("tbody td").first).to_have_text(f"{HOSTILE[0]} 2")
     expect(tab.page.get_by_test_id("stMain").locator("img")).to_have_count(0)
+
+
+def test_a_long_file_is_previewed_filtered_learned_and_saved_whole(tab, tmp_path):
+    header, rows = SAMPLES["Penguins"].path.read_bytes().split(b"\n", 1)
+    copies = LONG_BYTES // len(rows) + 1
+    (path := tmp_path / "long.csv").write_bytes(header + b"\n" + rows * copies)
+    look_at(tab, path)
+    summary(tab).to_contain_text(f"{344 * copies:,} rows and 8 columns used: 4 binned")
+    turn_to(tab, "Rows")
+    tab.choose("Keep only the rows where", "island")
+    pick(tab, "is one of", "Biscoe")
+    summary(tab).to_contain_text(f"{168 * copies:,} rows")
+    expect(grid(tab, "preview").locator("tbody tr").first).to_contain_text("Biscoe")
+    assert learned_pairs(tab)
+    tab.click("Download")
+    assert k2ga.load(tab.download("Save project")).table.equals(k2ga.read_table(path))
