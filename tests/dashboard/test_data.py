@@ -174,7 +174,7 @@ def test_a_long_file_is_previewed_filtered_learned_and_saved_whole(tab, tmp_path
     tab.choose("Keep only the rows where", "island")
     pick(tab, "is one of", "Biscoe")
     summary(tab).to_contain_text(f"{168 * copies:,} rows")
-    expect(grid(tab, "preview").locator("tbody tr").first).to_contain_text("Biscoe")
+    expect(tab.page.locator("table[role=grid] tbody tr").first).to_contain_text("Biscoe")
     assert learned_pairs(tab)
     tab.click("Download")
     assert k2ga.load(tab.download("Save project")).table.equals(k2ga.read_table(path))
