@@ -87,7 +87,9 @@ def _read(source: Source) -> bytes | mmap.mmap:
         check_bytes(size := path.stat().st_size)
         with path.open("rb") as file:
             if size > CHUNK:  # copying it would take half as long as parsing it
-                return mmap.mmap(file.fileno(), size, access=mmap.ACCESS_READ)
+                return mmap.mmap(
+                    file.fileno(), size, access=mmap.ACCESS_COPY
+                )  # FUSE can refuse to share
             return file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)
     except OSError as error:
         raise K2GAError(f'Could not read "{source}": {error.strerror}.') from error
