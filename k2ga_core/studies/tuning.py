@@ -175,6 +175,8 @@ class Study(BaseStudy):
         verdict = "a clear gain" if gain.value > 0 else "a loss"
         if abs(gain.value) <= 2 * gain.error:
             verdict = "within chance"
+        elif not round(gain.value, 3):
+            verdict = "too small to matter"
         return (
             f"{text} On {GOALS[self.goal].fresh} it gives {gain.after:,.3f} against the current "
             f"settings' {gain.before:,.3f}: {gain.value:+,.3f} ± {gain.error:,.3f}, {verdict}."
