@@ -18,7 +18,7 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 def _cache_folder() -> str:
     """A folder named for all kernels' source: numba alone misses a change in a called kernel."""
     package, digest = Path(__file__).parent, hashlib.sha256()
-    folders = package, package / "scoring", package / "search"
+    folders = package, package / "data", package / "scoring", package / "search"
     for path in sorted(path for folder in folders for path in folder.glob("*.py")):
         source = path.read_bytes()
         if b"k2ga_core.kernels" in source or b"numba" in source or path.stem == "limits":

@@ -90,8 +90,9 @@ class Delimited:
         if not above or above.end() >= end:
             raise pa.ArrowInvalid("there are no rows")
         table = read_in_pieces(self.content[above.end() : end], self.separator, width)
-        as_text = pa.schema((name, pa.large_string()) for name in table.column_names)
-        return table if compact else table.cast(as_text)
+        if compact:
+            return table
+        return table.cast(pa.schema((name, pa.large_string()) for name in table.column_names))
 
     def _read_regular(self, layout: Layout) -> pa.Table:
         quotes = count(self.content, b'"')

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy import uint64 as unsigned  # an unsigned index spares numba a test for the sign
 
 from k2ga_core.data.letters import all_bytes, starts
 from k2ga_core.kernels import inline, kernel
@@ -100,7 +101,7 @@ def _number_rows(
     index: np.ndarray,
 ) -> int:
     """Go on with one column, whose first cell is the first in `bounds`."""
-    unsigned, last_slot = np.uint64, len(slots) - 1  # numba tests a signed index for its sign
+    last_slot = len(slots) - 1
     for row in range(*span):
         start = bounds[unsigned(row * width)]
         length = bounds[unsigned(row * width + 1)] - gap - start

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy import uint64 as unsigned  # an unsigned index spares numba a test for the sign
 
 from k2ga_core.data.compact import look_up
 from k2ga_core.data.numbering import VARIED, Numbering, narrowed, number_cells, number_texts
@@ -121,7 +122,7 @@ def _split(data: np.ndarray, separator: int, bounds: np.ndarray) -> tuple[int, i
         before, cells, rows = cells, cells + popcount(ends), rows + popcount(line_ends)
         for first in range(before + 1, cells + 1, 8):  # in eights, to spare a branch for each
             for cell in range(8):
-                bounds[np.uint64(first + cell)] = 64 * word + lowest_bit(ends) + 1
+                bounds[unsigned(first + cell)] = 64 * word + lowest_bit(ends) + 1
                 ends &= ends - 1
     return rows, cells
 
@@ -162,12 +163,12 @@ def _copy_values(
                 step = min(8, end - at)
                 at, size = at + step, size + step
             while at < end:
-                letter = data[np.uint64(at)]
+                letter = data[unsigned(at)]
                 if letter == _QUOTE and quoted and at + 1 < end and data[at + 1] == _QUOTE:
                     at += 1
                 elif letter == _QUOTE or (letter == _RETURN and not quoted):
                     return False
-                letters[np.uint64(size)] = letter
+                letters[unsigned(size)] = letter
                 at, size = at + 1, size + 1
             written += 1
             offsets[written] = size

@@ -136,7 +136,7 @@ def _as_array(column: pa.ChunkedArray) -> Any:
 def _blank(column: pa.ChunkedArray) -> np.ndarray:
     whole = column.combine_chunks()
     if pa.types.is_dictionary(whole.type):
-        return look_up(_blank(pa.chunked_array([whole.dictionary])), whole.indices.to_numpy())
+        return look_up(are_empty(trimmed(whole.dictionary)), whole.indices.to_numpy())
     return are_empty(trimmed(whole))
 
 
