@@ -5,8 +5,6 @@
 Each cell is the mean, over the seeds, of how many nats the score lies below the full search's mean.
 """
 
-from __future__ import annotations
-
 import os
 from concurrent.futures import ThreadPoolExecutor
 from statistics import mean, stdev

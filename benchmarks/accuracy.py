@@ -5,8 +5,6 @@
 The peers' errors do not depend on this project, so they are kept beside the peers between runs.
 """
 
-from __future__ import annotations
-
 import json
 
 import k2ga_core as k2ga

@@ -1,7 +1,5 @@
 """Start the dashboard and drive it in Chromium, as a user would. The page's tests use this too."""
 
-from __future__ import annotations
-
 import math
 import os
 import re

@@ -5,8 +5,6 @@
 The table is a fresh sample of Insurance. The command's times include its start-up.
 """
 
-from __future__ import annotations
-
 import subprocess
 import sys
 import tempfile
@@ -17,7 +15,7 @@ from pathlib import Path
 import k2ga_core as k2ga
 from benchmarks import kit
 from k2ga_core import export
-from k2ga_core.learn import Learner, warm_up
+from k2ga_core.learning.learner import Learner, warm_up
 from k2ga_core.settings import Settings
 
 TARGET, SEEN = "Accident", "Age"

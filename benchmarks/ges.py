@@ -3,8 +3,6 @@
 python -m benchmarks.ges
 """
 
-from __future__ import annotations
-
 import networkx as nx
 
 import k2ga_core as k2ga

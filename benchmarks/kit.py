@@ -3,8 +3,6 @@
 The tables, the referee, the yardstick and the peers' runner lie in `../shared/bench`.
 """
 
-from __future__ import annotations
-
 import importlib
 import json
 import os
@@ -92,7 +90,7 @@ def run_peers(
     return [line for line in lines if "failed" not in line]
 
 
-def timed(action: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
+def timed[T](action: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
     """The median seconds that an action takes, and its last result."""
     seconds = []
     for _ in range(repeats):

@@ -5,8 +5,6 @@
 Each case runs in a process of its own, and searches for at most ten seconds.
 """
 
-from __future__ import annotations
-
 import gzip
 import json
 import subprocess
@@ -23,7 +21,7 @@ import psutil
 import k2ga_core as k2ga
 from benchmarks import kit
 from k2ga_core import limits
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 
 MOST_BYTES, MOST_SECONDS = 12 * 1024**3, 180
 CASES = ("file", "rows", "columns", "cells", "states", "probability table")

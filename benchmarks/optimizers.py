@@ -5,8 +5,6 @@ python -m benchmarks.optimizers [--seeds 10] [--trials 30] [--tables child insur
 One seed gives every optimiser the same folds, so each is paired with random search, seed by seed.
 """
 
-from __future__ import annotations
-
 import argparse
 
 import numpy as np
@@ -15,7 +13,7 @@ from scipy import stats
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 from k2ga_core.studies.optimizers import OPTIMIZERS
 
 ROWS, FOLDS = 500, 2

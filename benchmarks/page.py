@@ -3,8 +3,6 @@
 Each time runs from the click to the result on screen, and includes the browser's own work.
 """
 
-from __future__ import annotations
-
 import argparse
 import tempfile
 import time
@@ -21,7 +19,7 @@ from playwright.sync_api import Browser
 import k2ga_core as k2ga
 from benchmarks import browser, kit
 from benchmarks.browser import Server, Tab
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 from k2ga_core.settings import Settings
 
 Rows = Iterator[dict[str, object]]

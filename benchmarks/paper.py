@@ -3,8 +3,6 @@
 python -m benchmarks.paper
 """
 
-from __future__ import annotations
-
 from statistics import mean, median
 from typing import Any
 
@@ -12,8 +10,8 @@ import networkx as nx
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
-from k2ga_core.result import Result
+from k2ga_core.learning.learner import warm_up
+from k2ga_core.learning.result import Result
 
 TABLES, SEEDS = ["asia", "alarm", "mushroom", "msweb"], range(5)
 

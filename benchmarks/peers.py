@@ -6,8 +6,6 @@ All score by BDeu with an equivalent sample size of 1, no edge penalty and at mo
 no table named, it runs them all and redraws the plot in docs/images.
 """
 
-from __future__ import annotations
-
 import sys
 from functools import partial
 from statistics import geometric_mean, median
@@ -17,7 +15,7 @@ import pandas as pd
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 
 # The best score known before, and the seconds allowed to come within a nat of it.
 RECORDS = {

@@ -26,7 +26,8 @@ from pathlib import Path
 import pandas
 
 began = time.perf_counter()
-from k2ga_core.data import pieces, prepare, read_table
+from k2ga_core.reading import pieces
+from k2ga_core.data import prepare, read_table
 from k2ga_core.settings import Settings
 
 prepare(read_table(b"a,b\\nx,y\\ny,x\\n"), Settings())

@@ -5,8 +5,6 @@ python -m benchmarks.resampling [--resamples 200]
 Both sides use BDeu with a sample size of 1, and all cores. Neither is timed while it starts.
 """
 
-from __future__ import annotations
-
 import argparse
 import io
 import os
@@ -21,7 +19,7 @@ from distributed import LocalCluster
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 
 CORES = os.cpu_count() or 1
 BOOT_STRENGTH = """

@@ -5,8 +5,6 @@
 `--long` adds a ten-minute run, to show that memory levels off.
 """
 
-from __future__ import annotations
-
 import multiprocessing
 import resource
 import sys
@@ -20,7 +18,7 @@ import pandas as pd
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 
 
 def thousand_columns() -> pd.DataFrame:

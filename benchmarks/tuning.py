@@ -3,8 +3,6 @@
 python -m benchmarks.tuning [speed] [gain] [--trials 50] [--climbs 3] [--seeds 1]
 """
 
-from __future__ import annotations
-
 import argparse
 from statistics import fmean
 
@@ -12,7 +10,7 @@ import numpy as np
 
 import k2ga_core as k2ga
 from benchmarks import kit
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 
 TRAINING_ROWS = 500
 WITH_TEST_ROWS = ("plants", "dna")

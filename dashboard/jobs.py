@@ -10,8 +10,6 @@ if st.button("Start"):
 progress.watch(workspace, "bootstrap", draw)
 """
 
-from __future__ import annotations
-
 import logging
 import threading
 import time

@@ -1,7 +1,5 @@
 """Where each node is drawn. Places settle with the first finished run, and stay from then on."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """One tab's search, as the background job "learn": start it afresh, or steer it."""
 
-from __future__ import annotations
-
 import math
 import time
 from dataclasses import dataclass
@@ -9,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from dashboard import warmup
 from dashboard.jobs import Job
-from k2ga_core.search.constraint_list import ConstraintList
+from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.settings import OPTIONS, Settings
 
 if TYPE_CHECKING:
@@ -17,8 +15,8 @@ if TYPE_CHECKING:
 
     from dashboard.workspace import Workspace
     from k2ga_core.data import Prepared
-    from k2ga_core.learn import Learner
-    from k2ga_core.result import Result
+    from k2ga_core.learning.learner import Learner
+    from k2ga_core.learning.result import Result
 
 _MOMENT = 0.15  # seconds
 
@@ -86,7 +84,7 @@ class Search:
         while not warmup.wait(0.1):
             if job.stopping:
                 return None
-        from k2ga_core.learn import Learner
+        from k2ga_core.learning.learner import Learner
 
         learner, self.learner = self.learner or Learner(prepared, settings), None
         with self.workspace.jobs.lock:

@@ -4,8 +4,6 @@ The workspace's random id travels in the address. A tab that opens the address o
 gets a copy, so that two tabs never change each other's work.
 """
 
-from __future__ import annotations
-
 import gc
 import os
 import secrets

@@ -35,7 +35,7 @@ def _work() -> None:
             import_module(library)
         _imported.set()
         threading.Thread(target=_first_drawing, name="warm-up drawing", daemon=True).start()
-        import_module("k2ga_core.learn").warm_up()
+        import_module("k2ga_core.learning.learner").warm_up()
     finally:
         _imported.set()
         _finished.set()

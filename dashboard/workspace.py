@@ -1,7 +1,5 @@
 """All that one browser tab is working on. It holds no widgets, so it outlives a reload."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
@@ -10,15 +8,15 @@ from dashboard import warmup
 from dashboard.jobs import Jobs
 from dashboard.searching import Search
 from k2ga_core.errors import K2GAError
-from k2ga_core.search.constraint_list import ConstraintList
+from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.settings import OPTIONS, PRESETS, Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from k2ga_core.data import Prepared
+    from k2ga_core.learning.result import Result
     from k2ga_core.project import Project
-    from k2ga_core.result import Result
 
 T = TypeVar("T")
 _DATA_OPTIONS = [name for name, option in OPTIONS.items() if option.group == "data"]
@@ -230,7 +228,7 @@ class Workspace:
 
     def checked(self, settings: Settings) -> Settings:
         """These settings, if their constraints agree with the table and with each other."""
-        from k2ga_core.search.constraints import make_rules
+        from k2ga_core.graph.constraints import make_rules
 
         schema = self.prepared.schema
         make_rules(settings, schema.names, schema.arity.tolist())

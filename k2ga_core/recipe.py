@@ -1,7 +1,5 @@
 """Write a run's settings as Python, or as a command line, that repeats it."""
 
-from __future__ import annotations
-
 import json
 import shlex
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,7 +1,5 @@
 """Every option once: its default, its range and its help. The command line and the page read it."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace

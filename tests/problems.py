@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from k2ga_core.scoring.counting import make_rows
+from k2ga_core.compute.team import Team
+from k2ga_core.graph.constraints import make_rules
 from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.scoring.team import Team
-from k2ga_core.search.constraints import make_rules
+from k2ga_core.scoring.tables.counting import make_rows
 from k2ga_core.search.population import no_links
 from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.learn import Learner
-from k2ga_core.result import Result
-from k2ga_core.scoring.formulas import SCORES
+from k2ga_core.learning.learner import Learner
+from k2ga_core.learning.result import Result
+from k2ga_core.scoring.tables.formulas import SCORES
 from k2ga_core.settings import Settings
 from tests import naive, shared
 
@@ -73,7 +73,7 @@ def test_one_seed_gives_one_result_on_any_threads_and_any_order(table, preset):
 def test_the_hash_seed_changes_nothing_and_a_later_start_compiles_nothing():
     script = """
 import numba.core.event, k2ga_core as k2ga
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 with numba.core.event.install_recorder("numba:compile") as compiled:
     warm_up()
     table = k2ga.read_table("sample_data/asia.csv")

@@ -1,7 +1,5 @@
 """Charts of a cross-validation."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go

@@ -1,7 +1,5 @@
 """The score as a search goes on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The heatmap of connections. A wide table is shown in blocks, or through a window."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from statistics import median
 

@@ -1,7 +1,5 @@
 """Bars for the states of several columns, each column under its own heading."""
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Mapping
 from typing import Any

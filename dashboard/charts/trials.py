@@ -1,7 +1,5 @@
 """Charts of a tuning study's trials."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -4,8 +4,6 @@ network.draw(graph, "confidence-network", places.of(workspace, graph),
              edge_looks={(a, b): {"width": 3, "label": "92%", "title": "In 92% of resamples"}})
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any

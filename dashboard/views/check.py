@@ -1,7 +1,5 @@
 """The Check view: how the network does on rows that it has not seen."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from dashboard import navigation

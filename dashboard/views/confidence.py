@@ -1,7 +1,5 @@
 """The Confidence view: which connections come back when the rows are resampled."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import Any
 

@@ -9,7 +9,7 @@ from dashboard import messages, options
 from dashboard.messages import attempt
 from dashboard.text import plain
 from dashboard.workspace import Workspace
-from k2ga_core.search.constraint_list import (
+from k2ga_core.graph.constraint_list import (
     FORBID_CONNECTION,
     FORBID_DIRECTION,
     REQUIRE,

@@ -6,10 +6,10 @@ from typing import Any
 
 from dashboard.workspace import Workspace
 from k2ga_core.data import Prepared
-from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.preparation import survey
 from k2ga_core.errors import K2GAError
-from k2ga_core.search.constraint_list import ConstraintList
+from k2ga_core.graph.constraint_list import ConstraintList
+from k2ga_core.reading.layout import distinct_names
 from k2ga_core.settings import Settings
 
 _REMAKE_STATES = ("kind", "bins", "binning", "cuts", "decimal", "day_first", "gap_markers")

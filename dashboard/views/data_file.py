@@ -7,9 +7,9 @@ import streamlit as st
 
 from dashboard import messages
 from dashboard.workspace import Source, Workspace
-from k2ga_core.data.delimited import SEPARATORS
-from k2ga_core.data.reading import Glance, glance, how_read
 from k2ga_core.errors import K2GAError
+from k2ga_core.reading.delimited import SEPARATORS
+from k2ga_core.reading.table import Glance, glance, how_read
 
 _FIND, _NO_HEADER = "automatic", "none: every row is data"
 _SHOWN_COLUMNS = 50

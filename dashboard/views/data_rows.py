@@ -11,10 +11,10 @@ from k2ga_core.data import Prepared
 from k2ga_core.data.cells import cell_text
 from k2ga_core.data.choices import as_texts
 from k2ga_core.data.filters import filter_values
-from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.patterns import SkippedBlock
 from k2ga_core.data.report import describe_block
-from k2ga_core.data.spelling import fold, quoted
+from k2ga_core.reading.layout import distinct_names
+from k2ga_core.reading.spelling import fold, quoted
 
 _PREVIEW_CELLS, _PREVIEW_ROWS, _MOST_OFFERS = 20_000, 200, 2
 

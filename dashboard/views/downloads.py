@@ -1,7 +1,5 @@
 """Every download of the Learn view. Each file is made only when its button is clicked."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,7 +11,7 @@ from dashboard.workspace import Workspace
 from k2ga_core.export import FORMATS, render
 
 if TYPE_CHECKING:
-    from k2ga_core.result import Result
+    from k2ga_core.learning.result import Result
 
 _GROUPS = {False: "A picture, or the edges", True: "The network with its probability tables"}
 

@@ -8,8 +8,8 @@ from dashboard.charts import states, style
 from dashboard.text import plain, shortened
 from dashboard.views import use_choices
 from dashboard.workspace import Workspace
+from k2ga_core.graph.constraint_list import FORBID_DIRECTION, Constraint
 from k2ga_core.network import Network
-from k2ga_core.search.constraint_list import FORBID_DIRECTION, Constraint
 
 CHARTED, MOST_STATES = 5, 12
 _LINKS = (

@@ -1,7 +1,5 @@
 """The heatmap in the Learn view: its switch, its replay, its window, and clicks on its cells."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,8 +13,8 @@ from dashboard.messages import attempt
 from dashboard.views.scene import Scene
 from dashboard.workspace import Workspace
 from k2ga_core.errors import K2GAError
-from k2ga_core.search.constraint_list import FORBID_CONNECTION, Constraint
-from k2ga_core.search.constraints import make_rules
+from k2ga_core.graph.constraint_list import FORBID_CONNECTION, Constraint
+from k2ga_core.graph.constraints import make_rules
 
 _CHART, _WINDOW, _HEIGHT = "heatmap", 24, 400
 _SEARCH, _SHARE = "Looks next", "Members"

@@ -1,7 +1,5 @@
 """Run the other learners beside K2GA, and overlay their scores against time."""
 
-from __future__ import annotations
-
 import time
 
 import pandas as pd
@@ -12,8 +10,8 @@ from dashboard.charts import convergence, style
 from dashboard.jobs import Job
 from dashboard.messages import attempt
 from dashboard.workspace import Workspace
-from k2ga_core.learn import Learner
-from k2ga_core.result import Result
+from k2ga_core.learning.learner import Learner
+from k2ga_core.learning.result import Result
 from k2ga_core.settings import OPTIONS
 
 _NAME, _DRAWING_SECONDS = "methods", 0.4

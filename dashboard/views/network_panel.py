@@ -1,7 +1,5 @@
 """The network in the Learn view: find a column, click an edge to steer, click a node to read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from itertools import islice
 
@@ -13,8 +11,8 @@ from dashboard.components import network
 from dashboard.text import plain, shortened
 from dashboard.views.scene import Scene
 from dashboard.workspace import Workspace
-from k2ga_core.network.comparison import compare
-from k2ga_core.search.constraint_list import (
+from k2ga_core.graph.comparison import compare
+from k2ga_core.graph.constraint_list import (
     FORBID_CONNECTION,
     FORBID_DIRECTION,
     REQUIRE,

@@ -11,9 +11,9 @@ from dashboard.views import use_choices
 from dashboard.views.tables import show_frame
 from dashboard.workspace import Workspace
 from k2ga_core.data import read_table
-from k2ga_core.data.layout import distinct_names
 from k2ga_core.export.spreadsheet import safe_csv
 from k2ga_core.network import Network
+from k2ga_core.reading.layout import distinct_names
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, NAMED = 100, 60, 5
 MOST_CELLS = 40_000_000

@@ -1,7 +1,5 @@
 """Widen an intervention's range over resampled networks: an arrow can hang on a nat or two."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,13 +8,13 @@ from dashboard import progress
 from dashboard.jobs import Job
 from dashboard.searching import same_options
 from dashboard.workspace import Workspace
+from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.network import Network
-from k2ga_core.search.constraint_list import ConstraintList
 
 if TYPE_CHECKING:
     import networkx as nx
 
-    from k2ga_core.result import Result
+    from k2ga_core.learning.result import Result
 
 JOB = "intervention"
 RESAMPLES = 20

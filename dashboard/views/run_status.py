@@ -1,7 +1,5 @@
 """The line beside Learn: how far the search is, how it ended, and what the last change cost."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -13,7 +11,7 @@ from dashboard.text import counted
 from dashboard.workspace import Workspace
 
 if TYPE_CHECKING:
-    from k2ga_core.result import Result
+    from k2ga_core.learning.result import Result
 
 ENDINGS = {
     "converged": "converged",

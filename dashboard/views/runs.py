@@ -1,7 +1,5 @@
 """The Runs view: every run with its settings, compared with another or with a known network."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +14,8 @@ from dashboard.views import methods
 from dashboard.views.run_status import ENDINGS
 from dashboard.workspace import Workspace
 from k2ga_core import recipe
-from k2ga_core.network.comparison import compare, read_reference
-from k2ga_core.result import Result
+from k2ga_core.graph.comparison import compare, read_reference
+from k2ga_core.learning.result import Result
 from sample_data import SAMPLES
 
 

@@ -1,7 +1,5 @@
 """What the Learn view draws at this moment: a running search, a finished run, or bare columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Any
 

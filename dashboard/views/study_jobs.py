@@ -1,7 +1,5 @@
 """What the Confidence, Check and Tune views share: a study as a background job, maybe far away."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -11,7 +9,7 @@ from dashboard import messages, progress, warmup
 from dashboard.jobs import Job
 from dashboard.searching import same_options
 from dashboard.workspace import Workspace
-from k2ga_core.search.constraint_list import ConstraintList
+from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.studies.base import BaseStudy
 from k2ga_core.studies.cluster import connect
 
@@ -50,7 +48,7 @@ def start_button(
     )
 
 
-def start(
+def start[S: BaseStudy](
     workspace: Workspace, name: str, study: S, steps: str, keep: Callable[[S], object]
 ) -> None:
     """Run a study as the job `name`. It is kept, however it ends, if it has anything to show."""
@@ -86,14 +84,14 @@ def watch(
         st.rerun()
 
 
-def on_show(workspace: Workspace, name: str, kept: S | None) -> S | None:
+def on_show[S: BaseStudy](workspace: Workspace, name: str, kept: S | None) -> S | None:
     """The running study once it has something to show, or else the kept one."""
     job = workspace.jobs.get(name)
     running: Any = job.partial if job else None
     return running if running is not None and running.done else kept
 
 
-def kept(workspace: Workspace, kind: type[S]) -> list[S]:
+def kept[S: BaseStudy](workspace: Workspace, kind: type[S]) -> list[S]:
     """The tab's studies of one kind, oldest first."""
     return [study for study in workspace.studies if isinstance(study, kind)]
 

@@ -1,7 +1,5 @@
 """A column's probability table, with the number of rows behind each line."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The Tune view: pick a goal, edit the ranges, and watch the trials come in."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import streamlit as st

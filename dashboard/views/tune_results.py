@@ -1,7 +1,5 @@
 """One tuning study on the page: its verdict, its charts, its trials, and what to do next."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 
 import pandas as pd

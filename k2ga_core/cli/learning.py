@@ -1,7 +1,5 @@
 """The commands that read a table and learn from it."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -14,7 +12,7 @@ from k2ga_core.cli.options import Json, Out
 from k2ga_core.cli.work import PROJECT, Work
 
 if TYPE_CHECKING:
-    from k2ga_core.result import Result
+    from k2ga_core.learning.result import Result
 
 INTERRUPTED = 130
 NETWORK_SUFFIXES = (*(f".{name}" for name in export.FORMATS), ".bifxml", PROJECT)
@@ -84,7 +82,7 @@ def search(work: Work) -> Result:
 
     prepared = prepare(work.table, work.settings)
 
-    from k2ga_core.learn import Learner
+    from k2ga_core.learning.learner import Learner
 
     learner = Learner(prepared, work.settings)
     printing.say(prepared.summary)

@@ -1,7 +1,5 @@
 """The options that every command with a table shares, made from `settings.OPTIONS`."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Collection
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Results go to standard output; progress and remarks to standard error. Users' text stays text."""
 
-from __future__ import annotations
-
 import json
 import re
 import sys

@@ -1,7 +1,5 @@
 """The commands that learn many times: tuning, resampling and cross-validation."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated

@@ -1,7 +1,5 @@
 """The commands that use a network: a saved project's, or one that is learned on the spot."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -14,8 +12,8 @@ from k2ga_core.cli.work import Work
 from k2ga_core.errors import K2GAError
 
 if TYPE_CHECKING:
+    from k2ga_core.learning.result import Result
     from k2ga_core.network import Network
-    from k2ga_core.result import Result
 
 EPILOG = (
     "A .k2ga project gives its last run. On a table, or with any option of `k2ga learn`, "
@@ -71,7 +69,7 @@ def table(
     work: Work, column: Column, run: Run = None, out: Out = None, as_json: Json = False
 ) -> None:
     """A column's probability table, with the number of rows behind each line."""
-    from k2ga_core.data.layout import distinct_names
+    from k2ga_core.reading.layout import distinct_names
 
     network = _network(work, run, out)
     lines, parents = network.table(column), network.parents(column)
@@ -90,7 +88,7 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Predict a column for new rows, as CSV: the likeliest state, then each state's chance."""
-    from k2ga_core.data.reading import as_frame
+    from k2ga_core.reading.table import as_frame
 
     work.check_outputs(out or (), [".csv"], rows)
     new = as_frame(rows)
@@ -132,7 +130,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """List the edges that are missing, extra or misdirected against a reference network."""
-    from k2ga_core.network import comparison
+    from k2ga_core.graph import comparison
 
     work.check_outputs(out or (), [".csv"], reference)
     wanted = comparison.read_reference(reference)

@@ -1,7 +1,5 @@
 """What a command works on: a table or a saved project, and the options that came with it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -10,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from k2ga_core.errors import K2GAError
-from k2ga_core.search.constraint_list import ConstraintList
+from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from k2ga_core.learning.result import Result
     from k2ga_core.project import Project
-    from k2ga_core.result import Result
 
 PROJECT = ".k2ga"
 

@@ -1,7 +1,5 @@
 """One column as a list of values and an index into it, so that work is done once for a value."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from datetime import datetime, time
@@ -13,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from k2ga_core.data.compact import is_compact, look_up, tally
 from k2ga_core.data.dates import parse_dates
-from k2ga_core.data.letters import are_empty, trimmed
 from k2ga_core.data.numbers import NumberStyle, number_text, parse_numbers
+from k2ga_core.reading.compact import is_compact, look_up, tally
+from k2ga_core.reading.letters import are_empty, trimmed
 
 LONG = 200_000  # rows from which a kernel numbers the texts
 _PROBE = 2_000
@@ -68,7 +66,7 @@ class Cells:
             return cls(array, None, array)
         try:
             index, values = pd.factorize(array)
-        except (TypeError, pa.ArrowException):  # lists and the like cannot be hashed
+        except TypeError, pa.ArrowException:  # lists and the like cannot be hashed
             return cls._of_text(pa.array(map(cell_text, array), pa.large_string()))
         return cls._of_values(pd.Index(values, tupleize_cols=False), index)
 
@@ -93,7 +91,7 @@ class Cells:
         texts = texts if isinstance(texts, pa.Array) else texts.combine_chunks()
         texts = texts.fill_null("") if texts.null_count else texts
         if len(texts) >= LONG:
-            from k2ga_core.data.numbering import number_texts  # a short table needs no numba
+            from k2ga_core.reading.numbering import number_texts  # a short table needs no numba
 
             return cls(*(number_texts(texts) or (texts, None)))
         if len(texts[:_PROBE].unique()) > _VARIED:

@@ -1,7 +1,5 @@
 """The user's overrides for one column, checked."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any

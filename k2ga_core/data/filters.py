@@ -11,8 +11,8 @@ from k2ga_core.data.choices import as_texts
 from k2ga_core.data.kinds import are_codes
 from k2ga_core.data.numbers import NumberStyle, parse_numbers
 from k2ga_core.data.schema import BLANK
-from k2ga_core.data.spelling import fold, group_spellings, in_order, quoted
 from k2ga_core.errors import K2GAError
+from k2ga_core.reading.spelling import fold, group_spellings, in_order, quoted
 
 
 def filter_values(array: Any) -> list[str]:

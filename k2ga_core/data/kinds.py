@@ -1,7 +1,5 @@
 """Find out what a column holds: categories, numbers, dates, an id or free text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -15,10 +13,10 @@ from k2ga_core.data.binning import all_whole
 from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.dates import day_comes_first, look_like_dates
-from k2ga_core.data.layout import GAP_MARKERS
 from k2ga_core.data.numbers import NumberStyle, common_unit, decimal_mark
-from k2ga_core.data.spelling import quoted
 from k2ga_core.errors import K2GAError
+from k2ga_core.reading.layout import GAP_MARKERS
+from k2ga_core.reading.spelling import quoted
 
 FEW_WHOLE = 12  # whole numbers with no more values than this are codes or ratings
 FEW_DECIMAL = 6

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from k2ga_core.data.letters import all_bytes, are_empty, starts
+from k2ga_core.reading.letters import all_bytes, are_empty, starts
 
 _SYMBOLS = r"[$€£¥₹%]"
 _PATTERNS = {

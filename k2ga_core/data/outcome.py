@@ -1,7 +1,5 @@
 """Take one column from cells to codes, and keep an account of what was done to it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,8 +11,8 @@ from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.kinds import Reading, recognise
 from k2ga_core.data.schema import BLANK, GAP, Column
-from k2ga_core.data.spelling import counted, fold, quoted
 from k2ga_core.data.states import check_states, find_states, given_states, rearrange
+from k2ga_core.reading.spelling import counted, fold, quoted
 from k2ga_core.settings import Settings
 
 

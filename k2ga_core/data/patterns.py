@@ -55,7 +55,7 @@ def skipped_blocks(codes: np.ndarray, schema: Schema) -> list[SkippedBlock]:
 def _near_copies(codes: np.ndarray, schema: Schema) -> dict[str, str]:
     """Pairs in which one column removes 95% of the errors made in guessing the other."""
     arity, notes = schema.arity, {}
-    bits = np.concatenate([*map(_state_bits, _sample(codes), arity)])
+    bits = np.concatenate([*map(_state_bits, _sample(codes), arity, strict=False)])
     starts = np.append(0, np.cumsum(arity))
     for i in range(1, len(arity)):
         first = int(np.searchsorted(starts, starts[i] - _WINDOW))

@@ -1,7 +1,5 @@
 """Turn a table into the codes that the search counts."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -16,14 +14,14 @@ from k2ga_core.data import report
 from k2ga_core.data.cells import Cells, column_arrays
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.filters import matching_rows
-from k2ga_core.data.layout import check_size, distinct_names
 from k2ga_core.data.numbers import decimal_mark
 from k2ga_core.data.outcome import Outcome, settle
 from k2ga_core.data.patterns import SkippedBlock, skipped_blocks
-from k2ga_core.data.reading import as_frame, how_read
 from k2ga_core.data.schema import GAP, Schema
-from k2ga_core.data.spelling import counted, fold
 from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.reading.layout import check_size, distinct_names
+from k2ga_core.reading.spelling import counted, fold
+from k2ga_core.reading.table import as_frame, how_read
 from k2ga_core.settings import Settings
 
 _WORTH_THREADS = 50_000  # rows
@@ -157,7 +155,7 @@ def _settle_all(
         return settle(name, array, rows, choices.get(name, _NO_CHOICES), settings, table_decimal)
 
     if len(table) < _WORTH_THREADS:
-        return list(map(one, names, arrays))
+        return list(map(one, names, arrays, strict=False))
     with ThreadPoolExecutor(min(settings.threads or os.cpu_count() or 1, 4)) as pool:
         return list(pool.map(one, names, arrays))
 

@@ -5,12 +5,12 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data.layout import distinct_names, renamings
 from k2ga_core.data.outcome import Outcome
 from k2ga_core.data.patterns import SkippedBlock, repeats
-from k2ga_core.data.reading import how_read
 from k2ga_core.data.schema import Schema
-from k2ga_core.data.spelling import counted
+from k2ga_core.reading.layout import distinct_names, renamings
+from k2ga_core.reading.spelling import counted
+from k2ga_core.reading.table import how_read
 
 
 def summary(table: pd.DataFrame, outcomes: list[Outcome], rows: int) -> str:

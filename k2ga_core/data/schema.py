@@ -1,7 +1,5 @@
 """The states of each column, and the rules by which any row, old or new, is turned into codes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -15,12 +13,12 @@ import pyarrow as pa
 from k2ga_core import limits
 from k2ga_core.data.binning import bin_numbers
 from k2ga_core.data.cells import Cells, column_arrays
-from k2ga_core.data.compact import look_up
-from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.numbers import NumberStyle, parse_numbers
-from k2ga_core.data.reading import as_frame
-from k2ga_core.data.spelling import fold, tidy
 from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.reading.compact import look_up
+from k2ga_core.reading.layout import distinct_names
+from k2ga_core.reading.spelling import fold, tidy
+from k2ga_core.reading.table import as_frame
 
 GAP = 255
 UNSEEN = 254  # becomes GAP once it has been counted
@@ -185,7 +183,7 @@ class Schema:
             sound = len({each.name for each in columns}) == len(columns) and all(
                 map(_sound, columns)
             )
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             sound = False
         if not sound:
             raise K2GAError("The saved description of the columns is damaged.")

@@ -1,7 +1,5 @@
 """Give one column its states: bin it or group its spellings, then apply the user's choices."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,11 +15,11 @@ from k2ga_core.data.cells import Cells, cell_text
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.dates import parse_dates
 from k2ga_core.data.kinds import COMMON, Reading
-from k2ga_core.data.layout import distinct_names
 from k2ga_core.data.numbers import label_template, number_text, parse_numbers
 from k2ga_core.data.schema import GAP, Column
-from k2ga_core.data.spelling import counted, fold, group_spellings, in_order, quoted
 from k2ga_core.errors import K2GAError
+from k2ga_core.reading.layout import distinct_names
+from k2ga_core.reading.spelling import counted, fold, group_spellings, in_order, quoted
 from k2ga_core.settings import Settings
 
 MOST_STATES = 50  # past this, a text column has its rare states grouped

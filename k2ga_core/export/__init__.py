@@ -3,8 +3,6 @@
 Each writer loads on first use, so that checking a suffix costs no heavy import.
 """
 
-from __future__ import annotations
-
 import os
 from importlib import import_module
 from pathlib import Path

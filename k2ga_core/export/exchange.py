@@ -4,8 +4,6 @@ pyAgrum's own writers round some formats to six digits, write names that it cann
 and order XDSL's tables by the first parent where the format has the last.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from itertools import product
 from typing import NamedTuple

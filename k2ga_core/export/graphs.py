@@ -1,7 +1,5 @@
 """The graph without its tables: GraphML, an edge list, and a model string for R's bnlearn."""
 
-from __future__ import annotations
-
 import io
 import re
 

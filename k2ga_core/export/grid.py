@@ -1,7 +1,5 @@
 """Places for a network too large for layers: neighbours close together, and no box on another."""
 
-from __future__ import annotations
-
 import math
 
 import networkx as nx

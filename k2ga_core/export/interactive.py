@@ -1,7 +1,5 @@
 """The network for vis-network, which pyvis bundles: on the page, and as one offline HTML file."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import distribution

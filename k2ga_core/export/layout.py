@@ -1,7 +1,5 @@
 """Lay a network out with Graphviz: in layers, parents above their children."""
 
-from __future__ import annotations
-
 import textwrap
 import unicodedata
 

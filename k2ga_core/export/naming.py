@@ -1,7 +1,5 @@
 """Names for formats that cannot hold every name. Each renaming is unique, and is listed."""
 
-from __future__ import annotations
-
 import json
 import re
 import unicodedata

@@ -1,7 +1,5 @@
 """SVG and PNG: Graphviz's drawing, with a legend under it."""
 
-from __future__ import annotations
-
 import math
 import re
 from importlib.metadata import distribution

@@ -1,7 +1,5 @@
 """CSV that a spreadsheet shows as text and never runs."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

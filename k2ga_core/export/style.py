@@ -1,7 +1,5 @@
 """How a network looks, the same in pictures, in the HTML file and on the page."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

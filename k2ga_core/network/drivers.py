@@ -1,7 +1,5 @@
 """How much each column tells about an outcome, in the network and in the rows."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import networkx as nx

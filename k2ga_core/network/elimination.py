@@ -1,7 +1,5 @@
 """Sum hidden columns out of a product of tables, for many rows at once, in logarithms."""
 
-from __future__ import annotations
-
 import heapq
 import math
 from collections.abc import Collection, Sequence

@@ -1,7 +1,5 @@
 """Between the names in a question or an answer, and column and state numbers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

@@ -1,7 +1,5 @@
 """One column's counts and smoothed probabilities, given its parents."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Answer one question: exactly through pyAgrum, or by sampling if the network is too dense."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple

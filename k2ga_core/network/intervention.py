@@ -1,13 +1,11 @@
 """The equivalent graphs that can disagree about what setting a column does."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterator
 
 import networkx as nx
 
 from k2ga_core.errors import K2GAError
-from k2ga_core.network.structure import Edge, Pattern
+from k2ga_core.graph.structure import Edge, Pattern
 
 MOST_READINGS = 2_000
 

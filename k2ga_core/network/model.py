@@ -1,11 +1,9 @@
 """A graph with fitted tables: what users ask their questions of, by name."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Collection, Iterable, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -13,15 +11,15 @@ import pandas as pd
 
 from k2ga_core import limits
 from k2ga_core.data import GAP, Encoded, Schema
-from k2ga_core.data.reading import as_frame
 from k2ga_core.errors import K2GAError
+from k2ga_core.graph.structure import Edge, make_graph
 from k2ga_core.network import drivers, intervention, rowwise, sampling, storage
 from k2ga_core.network.evidence import column_number, column_numbers, known_states, state_index
 from k2ga_core.network.family import Family, Model, blanket
 from k2ga_core.network.inference import infer
-from k2ga_core.network.structure import Edge, make_graph
+from k2ga_core.reading.table import as_frame
 
-Rows: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+type Rows = pd.DataFrame | str | os.PathLike[str]
 Evidence = Mapping[str, Any] | None
 
 

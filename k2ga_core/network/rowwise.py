@@ -1,7 +1,5 @@
 """Likelihoods and predictions for many rows, each with its own gaps."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

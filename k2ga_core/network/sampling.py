@@ -1,7 +1,5 @@
 """Draw rows from a network, and estimate what is too dense to work out exactly."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 

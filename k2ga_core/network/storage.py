@@ -1,7 +1,5 @@
 """A network as JSON and one frame, for the project file."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import GAP, Schema
-from k2ga_core.network.structure import make_graph
+from k2ga_core.graph.structure import make_graph
 
 
 def take_apart(

@@ -1,7 +1,5 @@
 """The saved work: a table, the choices made about it, its runs and its studies, in one file."""
 
-from __future__ import annotations
-
 import io
 import os
 from dataclasses import dataclass, field
@@ -13,9 +11,9 @@ import pandas as pd
 from k2ga_core.data import read_table
 from k2ga_core.errors import K2GAError
 from k2ga_core.files import write_atomically
+from k2ga_core.learning.result import Result
 from k2ga_core.project.archive import Archive, TooLarge
 from k2ga_core.project.documents import read_document, write_document
-from k2ga_core.result import Result
 from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy
 from k2ga_core.studies.bootstrap import Resampled
@@ -98,7 +96,7 @@ def _load(stream: IO[bytes], called: str) -> Project:
     try:
         with Archive(stream, writing=False) as archive:
             return _read(archive, called)
-    except (TooLarge, _NotForUs):
+    except TooLarge, _NotForUs:
         raise
     except Exception as error:  # damage can surface as any error, from zlib, Arrow, pandas or us
         cause = " ".join(str(error).split())[:120].rstrip(".")

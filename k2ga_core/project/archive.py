@@ -1,7 +1,5 @@
 """The zip of JSON and Parquet members, held to the limit on unpacked size both ways."""
 
-from __future__ import annotations
-
 import json
 import zipfile
 from typing import IO, Any

@@ -1,7 +1,5 @@
 """Nested dicts and lists as JSON. Each DataFrame among them becomes a member of the archive."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from itertools import count
 from typing import Any

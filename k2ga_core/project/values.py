@@ -1,7 +1,5 @@
 """Single values as JSON. What JSON lacks is written as {"$": [kind, content]}."""
 
-from __future__ import annotations
-
 import datetime as dt
 import math
 from collections.abc import Callable, Mapping

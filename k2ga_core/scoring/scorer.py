@@ -1,19 +1,17 @@
 """The scorer that every learner shares: a table, a score and their caches, seen from Python."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
 
-from k2ga_core.kernels import kernel
+from k2ga_core.compute.cache import make_cache
+from k2ga_core.compute.kernels import kernel
+from k2ga_core.compute.team import Tasks, Team, next_task
 from k2ga_core.limits import PARENTS
-from k2ga_core.scoring import families
-from k2ga_core.scoring.cache import make_cache
-from k2ga_core.scoring.counting import Rows, make_cells
-from k2ga_core.scoring.families import Scoring, Scratch, set_size
-from k2ga_core.scoring.formulas import SCALE, SCORES, make_terms, parameter_cost
-from k2ga_core.scoring.team import Tasks, Team, next_task
+from k2ga_core.scoring.tables import families
+from k2ga_core.scoring.tables.counting import Rows, make_cells
+from k2ga_core.scoring.tables.families import Scoring, Scratch, set_size
+from k2ga_core.scoring.tables.formulas import SCALE, SCORES, make_terms, parameter_cost
 from k2ga_core.settings import Settings
 
 PASS_CACHE_BYTES = 256 * 1024**2

@@ -3,12 +3,10 @@
 C is zero exactly where no edge may run either way. Each row sums to 1, or is all zero.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
-from k2ga_core.kernels import kernel
-from k2ga_core.search.constraints import Rules
+from k2ga_core.compute.kernels import kernel
+from k2ga_core.graph.constraints import Rules
 from k2ga_core.search.population import Population, no_links
 
 FLOOR = 0.1  # the share of a starting row that is spread evenly, so that no pair is out of reach

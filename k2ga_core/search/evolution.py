@@ -1,12 +1,10 @@
 """The generation loop, Algorithm 5. Each preset hands it its own operators."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
 
-from k2ga_core.scoring.families import WORK
+from k2ga_core.scoring.tables.families import WORK
 from k2ga_core.search.connections import adapted
 from k2ga_core.search.method import Method
 from k2ga_core.search.population import Population, no_links, unscored

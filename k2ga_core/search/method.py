@@ -1,7 +1,5 @@
 """What a learner offers to whatever drives it."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from k2ga_core.search.connections import FLOOR, masked

@@ -1,7 +1,5 @@
 """Choose the learner, and the start of C, that the settings name."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from k2ga_core.search.evolution import Evolution
@@ -11,8 +9,8 @@ from k2ga_core.search.others.hill_climbing import HillClimbing
 from k2ga_core.search.others.k2 import K2
 from k2ga_core.search.others.matrix_ga import MatrixOperators
 from k2ga_core.search.others.order_ga import OrderOperators
-from k2ga_core.search.paper import PaperOperators
-from k2ga_core.search.pooled import PooledOperators
+from k2ga_core.search.paper.operators import PaperOperators
+from k2ga_core.search.pooled.operators import PooledOperators
 from k2ga_core.search.posterior import edge_posteriors
 from k2ga_core.search.problem import Problem
 

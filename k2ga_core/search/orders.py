@@ -1,10 +1,8 @@
 """Orders, held as Θ: fit one to a graph, mix two, or disturb one."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from k2ga_core.kernels import kernel
+from k2ga_core.compute.kernels import kernel
 
 
 def fitted(theta: np.ndarray, links: np.ndarray) -> np.ndarray:

@@ -1,7 +1,5 @@
 """Members (Θ, B), held side by side in arrays."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -5,19 +5,17 @@ sums over parent sets. The sum over orders is exact for few columns (Koivisto an
 sampled otherwise (Friedman and Koller, 2000).
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from k2ga_core.kernels import inner, kernel
-from k2ga_core.scoring.formulas import IMPOSSIBLE, SCALE
-from k2ga_core.scoring.team import Team
+from k2ga_core.compute.kernels import inner, kernel
+from k2ga_core.compute.team import Team
+from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE
 from k2ga_core.search.evolution import Evolution
-from k2ga_core.search.pool import last_place
-from k2ga_core.search.pooled import PooledOperators
+from k2ga_core.search.pooled.operators import PooledOperators
+from k2ga_core.search.pooled.pool import last_place
 from k2ga_core.search.population import as_lists
 from k2ga_core.search.problem import Problem
 

@@ -1,15 +1,13 @@
 """What every learner works on: a scorer, the rules, and the best network so far."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 
-from k2ga_core.scoring.families import WORK
-from k2ga_core.scoring.formulas import IMPOSSIBLE, SCALE
+from k2ga_core.graph.constraints import Rules
 from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.search.constraints import Rules
+from k2ga_core.scoring.tables.families import WORK
+from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import as_lists, resized
 from k2ga_core.settings import Settings

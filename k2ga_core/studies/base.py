@@ -1,7 +1,5 @@
 """What every study has: a table, settings, progress, and a run that can be stopped."""
 
-from __future__ import annotations
-
 import os
 import time
 from abc import ABC, abstractmethod
@@ -10,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, wait
 from functools import cached_property
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from k2ga_core.data import Prepared, prepare, read_table
 from k2ga_core.errors import K2GAError
-from k2ga_core.learn import Learner
+from k2ga_core.learning.learner import Learner
 from k2ga_core.settings import Settings
 from k2ga_core.studies.workers import Workers, open_workers
 
@@ -30,7 +28,7 @@ STUDY_EFFORT: dict[str, dict[str, Any]] = {
 TASKS_AHEAD = 256
 HEARTBEAT_SECONDS = 0.2
 
-Table: TypeAlias = pd.DataFrame | str | os.PathLike[str]
+type Table = pd.DataFrame | str | os.PathLike[str]
 
 
 class Stopped(Exception):
@@ -101,7 +99,7 @@ class BaseStudy(ABC):
         try:
             self._work(executor)
             reason = "finished"
-        except (Stopped, KeyboardInterrupt):
+        except Stopped, KeyboardInterrupt:
             reason = "stopped"
         finally:
             self.seconds, self.stop_reason = time.perf_counter() - start, reason

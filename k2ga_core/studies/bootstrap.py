@@ -3,8 +3,6 @@
 Halves are drawn without replacement, because repeated rows would look like structure.
 """
 
-from __future__ import annotations
-
 import threading
 from collections import Counter
 from collections.abc import Callable
@@ -19,8 +17,8 @@ import pandas as pd
 
 from k2ga_core.data import Prepared
 from k2ga_core.errors import K2GAError
-from k2ga_core.network.structure import make_graph
-from k2ga_core.result import Result
+from k2ga_core.graph.structure import make_graph
+from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy, Table, seed_for, whole_number
 from k2ga_core.studies.consensus import SETTLED, consensus_result

@@ -1,7 +1,5 @@
 """Reach a Dask scheduler by its address."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager

@@ -1,7 +1,5 @@
 """One acyclic network from the votes of many."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import replace
@@ -13,10 +11,10 @@ import pandas as pd
 
 from k2ga_core import limits
 from k2ga_core.data import Prepared
-from k2ga_core.learn import Learner
-from k2ga_core.network.structure import make_graph
-from k2ga_core.result import Result
-from k2ga_core.search.constraints import Rules, make_rules
+from k2ga_core.graph.constraints import Rules, make_rules
+from k2ga_core.graph.structure import make_graph
+from k2ga_core.learning.learner import Learner
+from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 from k2ga_core.studies.site import SHORTEST_SEARCH
 

@@ -1,7 +1,5 @@
 """How well a network describes and predicts rows that it has not seen."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from concurrent.futures import Executor
 from typing import Any, NamedTuple, Self

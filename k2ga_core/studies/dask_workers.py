@@ -1,7 +1,5 @@
 """A study's tasks on a Dask cluster."""
 
-from __future__ import annotations
-
 import time
 import uuid
 from collections.abc import Callable

@@ -4,8 +4,6 @@ Which columns are used, and which categories exist, is settled once on the whole
 fold has the same columns, and a category that only held-out rows have is scored, not skipped.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

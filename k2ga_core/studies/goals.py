@@ -1,7 +1,5 @@
 """What a study tunes, and its measure. Scores under different priors cannot be compared."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections import Counter

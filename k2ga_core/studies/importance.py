@@ -1,7 +1,5 @@
 """Which settings matter, judged from the trials so far."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

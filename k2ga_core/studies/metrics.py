@@ -1,7 +1,5 @@
 """How well probabilities predict a column. Plain NumPy: it loads at once, and runs per trial."""
 
-from __future__ import annotations
-
 import numpy as np
 
 

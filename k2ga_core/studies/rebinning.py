@@ -1,7 +1,5 @@
 """Cut a binned column again, on a fold's training rows alone."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +11,7 @@ from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.numbers import NumberStyle
 from k2ga_core.data.schema import Column
-from k2ga_core.data.spelling import fold
+from k2ga_core.reading.spelling import fold
 from k2ga_core.settings import Settings
 
 

@@ -1,15 +1,13 @@
 """What a study's tasks share on one machine: their material, a memory, and a way to be stopped."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from k2ga_core.data import Prepared
-from k2ga_core.learn import Learner
-from k2ga_core.result import Result
+from k2ga_core.learning.learner import Learner
+from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 
 Material = TypeVar("Material")
@@ -19,7 +17,7 @@ T = TypeVar("T")
 SHORTEST_SEARCH = {"generations": 1, "population_size": 2, "time_limit": None, "work_limit": None}
 
 
-class Site(Generic[Material]):
+class Site[Material]:
     """The first argument of every task. Only its material travels to another process."""
 
     def __init__(self, material: Material) -> None:

@@ -1,7 +1,5 @@
 """The settings that a study varies, their ranges, and their map to the unit cube."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace

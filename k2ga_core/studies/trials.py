@@ -1,7 +1,5 @@
 """A trial's record, and the loop that asks for points, measures them and tells the optimiser."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError

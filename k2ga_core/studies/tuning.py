@@ -1,7 +1,5 @@
 """Tune the settings by Bayesian optimisation."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
 from statistics import NormalDist, fmean

@@ -1,7 +1,5 @@
 """Where a study's tasks run: threads of our own, or the caller's Executor."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Callable

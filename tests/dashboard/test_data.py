@@ -3,7 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import k2ga_core as k2ga
-from k2ga_core.data.delimited import LONG_BYTES
+from k2ga_core.reading.delimited import LONG_BYTES
 from sample_data import SAMPLES
 from tests.shared import shared_path
 

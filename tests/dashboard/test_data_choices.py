@@ -14,7 +14,7 @@ def workspace():
 
 
 def test_changing_an_option_never_reads_the_file_again(workspace, monkeypatch):
-    monkeypatch.delattr("k2ga_core.data.reading.load")
+    monkeypatch.delattr("k2ga_core.reading.table.load")
     workspace.change(bins=4, gaps="drop")
     data_choices.choose(workspace, {"year": {"use": False}})
     assert workspace.prepared.codes.shape == (7, 333)

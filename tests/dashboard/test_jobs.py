@@ -13,8 +13,8 @@ from dashboard import tabs
 from dashboard.jobs import Jobs
 from dashboard.workspace import Source, Workspace
 from k2ga_core import K2GAError
-from k2ga_core.learn import Learner
-from k2ga_core.search.constraint_list import FORBID_CONNECTION, Constraint
+from k2ga_core.graph.constraint_list import FORBID_CONNECTION, Constraint
+from k2ga_core.learning.learner import Learner
 from tests.dashboard.tables import ENDLESS, chain, connections, csv
 
 

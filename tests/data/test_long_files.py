@@ -11,10 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import k2ga_core as k2ga
-from k2ga_core.data import cells, prepare, read_table, scan
-from k2ga_core.data.compact import is_compact
-from k2ga_core.data.numbering import MOST_VALUES, number_texts
-from k2ga_core.data.pieces import read_in_pieces
+from k2ga_core.data import cells, prepare, read_table
+from k2ga_core.reading import scan
+from k2ga_core.reading.compact import is_compact
+from k2ga_core.reading.numbering import MOST_VALUES, number_texts
+from k2ga_core.reading.pieces import read_in_pieces
 from k2ga_core.settings import Settings
 from sample_data import SAMPLES
 
@@ -88,12 +89,12 @@ def test_a_flaw_anywhere_gives_what_the_general_reader_gives(flaw):
     content = b"one,two\n" + b"p,q\nr,s\n" * 120 + b"".join(flaw) + b"p,s\n" * 3 * (len(flaw) % 2)
     found = [outcome(compact=True), outcome(compact=False)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("k2ga_core.data.delimited.LONG_BYTES", len(content))
+        patch.setattr("k2ga_core.reading.delimited.LONG_BYTES", len(content))
         assert found == [outcome(compact=False)] * 2
 
 
 def test_cells_of_several_lines_are_read_in_pieces_too(monkeypatch):
-    monkeypatch.delattr("k2ga_core.data.delimited.Delimited._read_irregular")
+    monkeypatch.delattr("k2ga_core.reading.delimited.Delimited._read_irregular")
     frame = pd.DataFrame({"two\nlines": ["a\nb\n\nc", 'say "d"'] * 150, "n": ["1", "2", "3"] * 100})
     content = frame.to_csv(index=False).encode()
     assert read_table(content).equals(frame)
@@ -101,7 +102,7 @@ def test_cells_of_several_lines_are_read_in_pieces_too(monkeypatch):
 
 
 def test_a_column_that_stops_repeating_is_still_whole(monkeypatch):
-    monkeypatch.setattr("k2ga_core.data.pieces.PIECE_BYTES", 40_000)
+    monkeypatch.setattr("k2ga_core.reading.pieces.PIECE_BYTES", 40_000)
     rows = np.arange(90_000)
     frame = pd.DataFrame({"late": rows * (rows > 50_000), "slow": rows * 3 // 4, "few": rows % 3})
     frame = frame.assign(slow=frame["slow"].astype(str) + "_" * 20).astype(str)
@@ -134,7 +135,7 @@ def test_a_compact_table_is_saved_as_text():
 
 
 def test_a_long_file_on_disk_is_read_and_let_go(tmp_path, monkeypatch):
-    monkeypatch.setattr("k2ga_core.data.unpack.CHUNK", 100)
+    monkeypatch.setattr("k2ga_core.reading.unpack.CHUNK", 100)
     expected = read_table(SAMPLES["Asia"].path.read_bytes())
     for path, write in (
         (tmp_path / "t.csv.gz", expected.to_csv),

@@ -12,7 +12,7 @@ import pytest
 
 from k2ga_core import K2GAError, limits
 from k2ga_core.data import prepare, read_table
-from k2ga_core.data.reading import glance, how_read
+from k2ga_core.reading.table import glance, how_read
 from k2ga_core.settings import Settings
 
 PLAIN = b"a,b\nx,1\ny,2\nx,3\n"
@@ -281,7 +281,7 @@ def test_a_shared_text_counts_once_for_each_cell_that_holds_it(monkeypatch):
 
 @pytest.mark.parametrize("quote", ["", '"'])
 def test_a_late_byte_that_is_not_utf8_is_refused(quote, monkeypatch):
-    monkeypatch.setattr("k2ga_core.data.delimited._ENCODING_BYTES", 1000)
+    monkeypatch.setattr("k2ga_core.reading.delimited._ENCODING_BYTES", 1000)
     content = ("town,size\n" + "Orléans,big\nGenève,small\n" * 2000).encode()
     with pytest.raises(K2GAError, match="cannot be read as utf-8"):
         read_table(content + f"{quote}Besançon{quote},big\n".encode("cp1252"))

@@ -14,7 +14,7 @@ import pytest
 from benchmarks import kit
 from k2ga_core import K2GAError, export
 from k2ga_core.export.exchange import renamings
-from k2ga_core.network.comparison import read_reference
+from k2ga_core.graph.comparison import read_reference
 from tests.network import naive
 
 FORMATS = ["bif", "xmlbif", "xdsl", "net"]

@@ -11,7 +11,7 @@ import resvg_py
 from k2ga_core import K2GAError, export
 from k2ga_core.export import layout
 from k2ga_core.export.graphviz import run_graphviz
-from k2ga_core.network.structure import make_graph
+from k2ga_core.graph.structure import make_graph
 from tests.network.naive import HOSTILE, random_graph
 
 NAMES = [*HOSTILE, "東京", 'a &amp; \\N "q" \\', "</script><!--", "alone"]

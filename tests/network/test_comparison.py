@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from k2ga_core import K2GAError
-from k2ga_core.network.comparison import compare, read_reference
+from k2ga_core.graph.comparison import compare, read_reference
 from tests.network.naive import random_graph
 from tests.shared import known_network, referee, shared_path
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from k2ga_core.network.structure import make_graph
+from k2ga_core.graph.structure import make_graph
 from tests.network.naive import equivalent_graphs, random_graph
 
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from k2ga_core.scoring import scorer as scorer_module
-from k2ga_core.scoring.families import ASKED, FOUND
-from k2ga_core.scoring.formulas import IMPOSSIBLE, SCALE, SCORES
+from k2ga_core.scoring.tables.families import ASKED, FOUND
+from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE, SCORES
 from tests import naive
 from tests.problems import problem_for
 

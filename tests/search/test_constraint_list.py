@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from k2ga_core import K2GAError
-from k2ga_core.search.constraint_list import (
+from k2ga_core.graph.constraint_list import (
     FORBID_CONNECTION,
     FORBID_DIRECTION,
     REQUIRE,

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.learn import Learner
+from k2ga_core.learning.learner import Learner
 from k2ga_core.settings import OPTIONS, Settings
 from tests import naive
 

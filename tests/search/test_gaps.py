@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.scoring.team import Team
-from k2ga_core.search.gaps import redraw
+from k2ga_core.compute.team import Team
+from k2ga_core.learning.gaps import redraw
 from tests import naive, shared
 from tests.problems import links_of
 

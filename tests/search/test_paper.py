@@ -5,7 +5,7 @@ import pytest
 
 import k2ga_core as k2ga
 from k2ga_core.search.connections import adapted, draw_partners, masked
-from k2ga_core.search.paper import PaperOperators, mothers_weight, rows_of
+from k2ga_core.search.paper.operators import PaperOperators, mothers_weight, rows_of
 from k2ga_core.search.population import Population, unscored
 from tests import naive, shared
 from tests.problems import links_of, lists_of, problem_for

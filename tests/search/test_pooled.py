@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.search import growth, moves, pool
-from k2ga_core.search.grafting import graft
+from k2ga_core.search.pooled import growth, moves, pool
+from k2ga_core.search.pooled.grafting import graft
 from k2ga_core.search.population import Population
 from tests import naive
 from tests.problems import links_of, lists_of

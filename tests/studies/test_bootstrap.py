@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.search.constraints import make_rules
+from k2ga_core.graph.constraints import make_rules
 from k2ga_core.settings import Settings
 from k2ga_core.studies.consensus import consensus_edges
 from tests import shared

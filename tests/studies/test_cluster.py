@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.learn import warm_up
+from k2ga_core.learning.learner import warm_up
 from k2ga_core.studies.cluster import connect
 from tests.studies.tables import collider, noise, with_gaps
 

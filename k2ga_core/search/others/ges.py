@@ -1,15 +1,13 @@
 """Chickering's greedy equivalence search: insert edges while that gains, then delete them."""
 
-from __future__ import annotations
-
 import heapq
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from k2ga_core.network.structure import Pattern
-from k2ga_core.scoring.formulas import IMPOSSIBLE
+from k2ga_core.graph.structure import Pattern
+from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
 from k2ga_core.search.method import Greedy
 from k2ga_core.search.population import as_lists, as_matrix
 

@@ -1,10 +1,8 @@
 """Hill climbing: add, drop or reverse the edge that gains most, until none gains."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from k2ga_core.scoring.formulas import IMPOSSIBLE
+from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
 from k2ga_core.search.method import Greedy
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import as_lists, as_matrix

@@ -1,7 +1,5 @@
 """Cooper and Herskovits's K2 on a given order: Algorithm 1."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from k2ga_core.search.method import Method

@@ -1,7 +1,5 @@
 """Larrañaga's genetic algorithm over adjacency matrices, which repairs the cycles it breeds."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from k2ga_core.search.evolution import Operators

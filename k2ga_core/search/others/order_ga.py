@@ -1,7 +1,5 @@
 """Hsu's genetic algorithm over orders, with a full K2 search as each order's fitness."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from k2ga_core.search.evolution import Operators

@@ -1,7 +1,5 @@
 """The optimisers, by name. Each loads its library on first use."""
 
-from __future__ import annotations
-
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 

@@ -1,7 +1,5 @@
 """The ask-and-tell interface that every optimiser has."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Searches that spread their points evenly, and take no notice of the results."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
 from itertools import count, islice

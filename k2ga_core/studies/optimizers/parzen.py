@@ -1,7 +1,5 @@
 """Tree-structured Parzen estimators, and random search, through hyperopt."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

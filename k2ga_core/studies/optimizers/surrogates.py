@@ -1,7 +1,5 @@
 """A regression model of the trials so far, and the point of most expected improvement."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 

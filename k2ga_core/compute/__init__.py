@@ -1,0 +1,1 @@
+"""What every kernel stands on: the numba decorators, intrinsics, a team of threads and a cache."""

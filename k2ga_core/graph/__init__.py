@@ -1,0 +1,1 @@
+"""Graphs without numbers: equivalence classes, constraints, comparison, and their files."""

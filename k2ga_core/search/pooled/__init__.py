@@ -1,0 +1,1 @@
+"""The default operators, and the pool of parent sets that they work on."""

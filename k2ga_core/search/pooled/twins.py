@@ -1,0 +1,50 @@
+"""Settle the ties that identical columns cause."""
+
+import networkx as nx
+import numpy as np
+
+from k2ga_core.search.problem import Problem
+
+
+def gathered(problem: Problem) -> np.ndarray:
+    """The best network, with the children of identical columns moved to the first of them.
+
+    The score is the same either way. Left to chance, they would be scattered between the twins, and
+    differently for each seed and each resample.
+    """
+    parents, rules, first = problem.best.parents, problem.rules, _first_twins(problem)
+    if not first:
+        return parents
+    parents, graph = parents.copy(), nx.empty_graph(problem.columns, nx.DiGraph)
+    cells = np.argwhere(parents >= 0).tolist()
+    graph.add_edges_from((int(parents[child, slot]), child) for child, slot in cells)
+    for child, slot in cells:
+        old = int(parents[child, slot])
+        new = first.get(old, old)
+        free = rules.allowed[child, new] and not rules.required[child, old]
+        if free and not graph.has_edge(new, child) and not nx.has_path(graph, child, new):
+            parents[child, slot] = new
+            graph.remove_edge(old, child)
+            graph.add_edge(new, child)
+    return parents
+
+
+def _first_twins(problem: Problem) -> dict[int, int]:
+    """For each column that only relabels an earlier one, that one."""
+    rows, first = problem.scorer.rows, {}
+    alike: dict[tuple[int, int], list[int]] = {}
+    alone = problem.local_scores(np.full((1, problem.columns, 1), -1, np.int16))[0]
+    for x, key in enumerate(zip(alone.tolist(), rows.arity.tolist(), strict=False)):
+        for earlier in alike.setdefault(key, []):
+            if _relabels(rows.codes[earlier], rows.codes[x]):
+                first[x] = earlier
+                break
+        else:
+            alike[key] = [*alike[key][-7:], x]  # in a balanced design, all columns score alike
+    return first
+
+
+def _relabels(one: np.ndarray, other: np.ndarray) -> bool:
+    there, back = np.zeros((2, 256), np.uint8)
+    there[one], back[other] = other, one
+    return bool((there[one] == other).all() and (back[other] == one).all())
