@@ -4,19 +4,27 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from k2ga_core import limits
 from k2ga_core.errors import K2GAError, unknown
 
-Pair = tuple[str, str]
+type Pair = tuple[str, str]
+
+TABLE_SCORES = ("bdeu", "k2", "bds", "bic", "aic")
+
+
+class Cutting(NamedTuple):
+    bins: int
+    method: str
 
 
 @dataclass(frozen=True)
 class Option:
     """What an interface needs to offer one setting.
 
-    `kind` is choice, int, float, bool, rates (two floats), names, pairs, tiers or mapping.
+    `kind` is choice, int, float, bool, rates (two floats), column, names, pairs, tiers or
+    mapping. A column's `choices` are what it takes besides a name.
     """
 
     group: str
@@ -25,7 +33,7 @@ class Option:
     kind: str
     low: float = -math.inf
     high: float = math.inf
-    choices: tuple[str, ...] = ()
+    choices: tuple[Any, ...] = ()
     optional: bool = False
 
 
@@ -111,10 +119,14 @@ class Settings:
         "Stop as soon as a network scores this well.",
         "float", optional=True)
 
-    score: str = _option(
-        "bdeu", "prior", "Score",
-        "How a network's fit to the rows is measured. bdeu suits most tables.",
-        "choice", choices=("bdeu", "k2", "bds", "bic", "aic"))
+    model: str = _option(
+        "auto", "prior", "Model",
+        "tables cuts numbers into ranges, and smooth fits lines and curves. auto tries both.",
+        "choice", choices=("auto", "tables", "smooth"))
+    score: str | None = _option(
+        None, "prior", "Score",
+        "How a network's fit to the rows is measured. Left empty, it suits the model.",
+        "choice", choices=(*TABLE_SCORES, "gaussian"), optional=True)
     ess: float = _option(
         1.0, "prior", "Equivalent sample size",
         "The weight of the prior, in imaginary rows. More gives smoother tables and more edges.",
@@ -148,19 +160,27 @@ class Settings:
         (), "constraints", "Tiers",
         "Groups of columns, earliest first. No edge runs from a later group to an earlier one.",
         "tiers")
+    closed_tiers: tuple[tuple[str, ...], ...] = _option(
+        (), "constraints", "Closed tiers",
+        "Groups of columns, such as a tier, with no edge between any two of their members.",
+        "tiers")
 
-    bins: int = _option(
-        3, "data", "Bins",
-        "How many ranges a column of numbers or dates is cut into.",
-        "int", 2, limits.STATES)
-    binning: str = _option(
-        "quantile", "data", "Binning",
+    bins: int | None = _option(
+        None, "data", "Bins",
+        "Cut every column of numbers or dates into this many ranges, and learn from those.",
+        "int", 2, limits.STATES, optional=True)
+    binning: str | None = _option(
+        None, "data", "Binning",
         "Cut numbers into ranges of equal rows, of equal width, or around their clusters.",
-        "choice", choices=("quantile", "width", "kmeans"))
+        "choice", choices=("quantile", "width", "kmeans"), optional=True)
     gaps: str = _option(
         "estimate", "data", "Gaps",
         "Treat a blank as an unknown value, make it a state of its own, or drop its row.",
         "choice", choices=("estimate", "state", "drop"))
+    gap_markers: tuple[str, ...] = _option(
+        (), "data", "Gap markers",
+        "Texts or numbers, such as -99, that mean a gap in every column.",
+        "names")
     columns: Mapping[str, Mapping[str, Any]] = _option(
         {}, "data", "Column choices",
         "Overrides for single columns, by name.",
@@ -169,6 +189,27 @@ class Settings:
         {}, "data", "Row filters",
         "Keep only the rows in which each named column has one of the listed values.",
         "mapping")
+
+    counts: str | bool | None = _option(
+        None, "rows", "Counts",
+        "A column that says how many cases each row stands for. Left empty, it is looked for.",
+        "column", choices=(False,), optional=True)
+    weights: str | None = _option(
+        None, "rows", "Weights",
+        "A column of sampling weights.",
+        "column", optional=True)
+    groups: str | bool | None = _option(
+        None, "rows", "Groups",
+        "A column that names the person or site that rows share. Left empty, it is looked for.",
+        "column", choices=(False,), optional=True)
+    time: str | None = _option(
+        None, "rows", "Time",
+        "The column that puts the rows in order.",
+        "column", optional=True)
+    lags: int = _option(
+        0, "rows", "Lags",
+        "How many earlier steps in time become columns of their own, such as x (t-1).",
+        "int", 0, 100)
 
     seed: int = _option(
         0, "run", "Seed",
@@ -197,6 +238,42 @@ class Settings:
             for name, value in vars(self).items()
             if hasattr(value, "columns") or value != getattr(preset, name)
         }
+
+    def __post_init__(self) -> None:
+        if self.score and self.model not in ("auto", self._model_of_score):
+            raise K2GAError(
+                f"The score {self.score} belongs to the {self._model_of_score} model, not the "
+                f"{self.model} one. Leave out the score or the model."
+            )
+
+    @property
+    def _model_of_score(self) -> str:
+        return "tables" if self.score in TABLE_SCORES else "smooth"
+
+    @property
+    def named_model(self) -> str | None:
+        """The model that these settings ask for, or None if the table is to choose."""
+        if self.score:
+            return self._model_of_score
+        if self.model != "auto":
+            return self.model
+        return "tables" if self.bins or self.binning or self.preset == "paper" else None
+
+    @property
+    def learns_cuts(self) -> bool:
+        """Whether the tables model may move the cuts from where `cutting` puts them."""
+        named = self.bins or self.binning or self.preset == "paper"
+        return not named and (self.model == "tables" or not self.score)
+
+    @property
+    def cutting(self) -> Cutting:
+        """How numbers are first cut into ranges."""
+        return Cutting(self.bins or 3, self.binning or "quantile")
+
+    @property
+    def table_score(self) -> str:
+        """The score under the tables model."""
+        return self.score or "bdeu"
 
     def penalty(self, columns: int) -> float:
         """The edge penalty in nats, on a table of this many columns."""
@@ -246,6 +323,12 @@ def _checked(name: str, value: Any) -> Any:
             if isinstance(value, Integral | bool) or type(value).__name__ == "bool":
                 return bool(value)
             wanted = "true or false"
+        case "column":
+            if isinstance(value, str | Integral) and not isinstance(value, bool):
+                return str(value)
+            if value is False and option.choices:
+                return value
+            wanted = "a column's name" + ", or False for none" * bool(option.choices)
         case "mapping":
             if value is None or isinstance(value, Mapping):
                 return {str(column): choice for column, choice in (value or {}).items()}

@@ -101,6 +101,7 @@ def network_score(table, result):
     codes = np.array([table[name].cat.codes for name in names])
     parents = [[names.index(p) for p in result.graph.predecessors(name)] for name in names]
     scores = [
-        local_score(codes, x, ps, settings.score, settings.ess) for x, ps in enumerate(parents)
+        local_score(codes, x, ps, settings.table_score, settings.ess)
+        for x, ps in enumerate(parents)
     ]
     return sum(scores) - settings.penalty(len(names)) * result.graph.size()

@@ -18,7 +18,8 @@ def option_table():
     for name, option in OPTIONS.items():
         default, paper = (shown(getattr(PRESETS[preset], name)) for preset in ("default", "paper"))
         choices = ", ".join(f"`{choice}`" for choice in option.choices)
-        meaning = f"{option.help} One of {choices}." if choices else option.help
+        more = f"One of {choices}." if option.kind == "choice" else f"{choices} means none."
+        meaning = f"{option.help} {more}" if choices else option.help
         lines.append(f"| `{name}` | {default} | {paper * (paper != default)} | {meaning} |")
     return "\n".join(lines) + "\n"
 

@@ -33,6 +33,7 @@ _METAVARS = {
     "pairs": "A,B",
     "tiers": "A,B,...",
     "choice": "NAME",
+    "column": "COLUMN",
 }
 _HINTS = {
     "columns": "As Age.bins=4 or Name.use=no, or JSON, or a .json file.",
@@ -40,7 +41,7 @@ _HINTS = {
     "initial_connections": "Or a CSV file of the matrix.",
 }
 _REPEATED = ("pairs", "tiers", "mapping")
-_GROUPS = ("reading", "data", "constraints", "prior", "stopping", "search", "run")
+_GROUPS = ("reading", "data", "rows", "constraints", "prior", "stopping", "search", "run")
 
 
 def takes_table(
@@ -104,7 +105,8 @@ def _help(name: str) -> str:
     shown = ",".join(map(str, default)) if isinstance(default, tuple) else default
     parts = [
         option.help,
-        option.choices and f"One of {', '.join(option.choices)}.",
+        option.kind == "choice" and f"One of {', '.join(option.choices)}.",
+        False in option.choices and "Takes false, for no such column.",
         _HINTS.get(name),
         option.kind in _REPEATED and "May be repeated.",
         option.optional and default is not None and "Takes none.",

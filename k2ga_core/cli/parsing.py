@@ -20,6 +20,10 @@ def setting(name: str, given: Any) -> Any:
     match option.kind:
         case "int" | "float":
             return scalar(given)
+        case "column" if option.choices and given.lower() == "false":
+            return False
+        case "choice" if option.optional and given == "none":
+            return None
         case "rates":
             return [scalar(each) for each in listed(given)]
         case "names":

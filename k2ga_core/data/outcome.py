@@ -1,12 +1,13 @@
 """Take one column from cells to codes, and keep an account of what was done to it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from k2ga_core.data.blanks import treatment_of_blanks, with_blank_state
 from k2ga_core.data.cells import Cells
 from k2ga_core.data.choices import Choices
 from k2ga_core.data.kinds import Reading, recognise
@@ -28,6 +29,7 @@ class Outcome:
     histogram: list[int] = field(default_factory=list)  # of a binned column's values
     column: Column | None = None
     codes: np.ndarray | None = None
+    numbers: np.ndarray | None = None  # by row, where the ranges are not the user's own
     drops_rows: bool = False
 
 
@@ -80,7 +82,14 @@ def settle(
             f"Read {quoted(sorted({*map(str.strip, cells.spelt(marked))}))} as a gap."
         )
     outcome.gaps = cells.rows_with(by_value == GAP)
-    column = _settle_gaps(outcome, column, len(cells), choices, settings)
+    if outcome.gaps and column.states:
+        treatment, reason = treatment_of_blanks(
+            column, outcome.gaps / len(cells), choices, settings
+        )
+        outcome.drops_rows = treatment == "drop"
+        if treatment == "state":
+            outcome.notes.append(f"Made a state of {counted(outcome.gaps, 'blank')}{reason}.")
+            column, outcome.gaps = with_blank_state(column), 0
     if len(column.states) < (1 if as_it_is else 2):
         outcome.kind = "constant" if column.states else "empty"
         reason = f'Every row is "{column.states[0]}".' if column.states else "It holds no values."
@@ -90,30 +99,27 @@ def settle(
         outcome.kind = "constant"
         outcome.notes.append("It has one state, so it can have no edges.")
     by_value[by_value == GAP] = column.blank
+    column.levels = _levels(column, reading, by_value, choices)
     outcome.column, outcome.codes = column, cells.by_row(by_value)
+    if column.bin_codes and not (choices.cuts or choices.merge):
+        assert reading.values is not None
+        known = reading.known | (cells.counts == 0)
+        values = reading.values if known.all() else np.where(known, reading.values, np.nan)
+        outcome.numbers = cells.by_row(values)
     return outcome
 
 
-def _settle_gaps(
-    outcome: Outcome, column: Column, rows: int, choices: Choices, settings: Settings
-) -> Column:
-    """The column, with a state for its blanks where they are not unknown values."""
-    if not outcome.gaps or not column.states:
-        return column
-    treatment, reason = choices.gaps or settings.gaps, ""
-    if not choices.gaps and len(column.states) == 1:
-        treatment, reason = "state", ", as the column has only one other value"
-    elif not choices.gaps and outcome.gaps > rows / 2:
-        treatment, reason = "state", ", as the column is mostly blank"
-    outcome.drops_rows = treatment == "drop"
-    if treatment != "state":
-        return column
-    outcome.notes.append(f"Made a state of {counted(outcome.gaps, 'blank')}{reason}.")
-    outcome.gaps = 0
-    if BLANK not in column.states:
-        value = BLANK if isinstance(column.values[0], str) else None
-        column = replace(column, states=[*column.states, BLANK], values=[*column.values, value])
-        check_states(column.source, len(column.states))
-    blank = column.states.index(BLANK)
-    spellings = {text: blank if code == GAP else code for text, code in column.spellings.items()}
-    return replace(column, blank=blank, spellings=spellings)
+def _levels(
+    column: Column, reading: Reading, by_value: np.ndarray, choices: Choices
+) -> list[float | None]:
+    """Where each state lies, if the column is an ordered scale."""
+    codes = range(len(column.states))
+    if column.bin_codes:
+        own = choices.cuts or choices.merge or choices.bins or choices.binning
+        places = [*dict.fromkeys(column.bin_codes)]
+        return [places.index(code) if code in places else None for code in codes] if own else []
+    if reading.values is None or choices.kind == "categories" or choices.merge:
+        return []
+    known = reading.known & np.isfinite(reading.values)
+    level = dict(zip(by_value[known].tolist(), reading.values[known].tolist(), strict=True))
+    return [level.get(code) for code in codes]

@@ -13,6 +13,7 @@ import pandas as pd
 from k2ga_core.data import report
 from k2ga_core.data.cells import Cells, column_arrays
 from k2ga_core.data.choices import Choices
+from k2ga_core.data.dataset import Dataset
 from k2ga_core.data.filters import matching_rows
 from k2ga_core.data.numbers import decimal_mark
 from k2ga_core.data.outcome import Outcome, settle
@@ -29,7 +30,7 @@ _NO_CHOICES = Choices()
 
 
 class Prepared:
-    """A table as codes by [column, row], with GAP where a value is unknown.
+    """A table, the dataset that was made of it, and an account of how.
 
     `rows` gives the position in `table` of each row that was kept.
     """
@@ -37,12 +38,12 @@ class Prepared:
     def __init__(
         self,
         table: pd.DataFrame,
-        codes: np.ndarray,
-        schema: Schema,
+        dataset: Dataset,
         rows: np.ndarray,
         explain: Callable[[], list[Outcome]],
     ) -> None:
-        self.table, self.codes, self.schema, self.rows = table, codes, schema, rows
+        self.table, self.dataset, self.rows = table, dataset, rows
+        self.codes, self.schema = dataset.codes, dataset.schema
         self._explain = explain
 
     @cached_property
@@ -96,7 +97,7 @@ def survey(
     if untouched and names and (plain := _plain_categories(arrays)):
         explain = cache(partial(_settle_all, table, names, arrays, None, {}, settings))
         schema = Schema(names, plain[1], lambda: [each.column for each in explain() if each.column])
-        return Prepared(table, plain[0], schema, np.arange(len(table)), explain)
+        return Prepared(table, Dataset(schema, plain[0]), np.arange(len(table)), explain)
 
     choices = _choices(settings.columns, names)
     rows = _filtered(settings.filters, names, arrays, choices, rows)
@@ -109,10 +110,12 @@ def survey(
         outcomes = _settle_all(table, names, arrays, rows, choices, settings)
     columns = [each.column for each in outcomes if each.column]
     kept = np.arange(len(table)) if rows is None else rows
-    codes = _stacked([each.codes for each in outcomes if each.column], len(kept))
+    used = [each for each in outcomes if each.column]
+    codes = _stacked([each.codes for each in used], len(kept))
+    numbers = {i: each.numbers for i, each in enumerate(used) if each.numbers is not None}
     for each in outcomes:
-        each.codes = None
-    return Prepared(table, codes, Schema.of(columns), kept, outcomes.copy)
+        each.codes = each.numbers = None
+    return Prepared(table, Dataset(Schema.of(columns), codes, numbers), kept, outcomes.copy)
 
 
 def _plain_categories(arrays: list[Any]) -> tuple[np.ndarray, list[int]] | None:

@@ -1,6 +1,7 @@
 """The states of each column, and the rules by which any row, old or new, is turned into codes."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -42,6 +43,10 @@ class Column:
     decimal: str = "."
     unit: str = ""
     day_first: bool = False
+    # On an ordered scale, each state's value, or None for a word. Ranges have them only if the user
+    # set the ranges: otherwise the numbers themselves are learned from.
+    levels: list[float | None] = field(default_factory=list)
+    template: str = "{}"  # dresses a number as the column does
 
     def read(self, cells: Cells) -> np.ndarray:
         """The code of each of the cells' values: a state, GAP or UNSEEN."""
@@ -201,4 +206,7 @@ def _sound(column: Column) -> bool:
         and all(letter.isalpha() or letter in "°/²³" for letter in column.unit)
         and column.cuts == sorted(map(float, column.cuts))
         and len(column.bin_codes) in (0, len(column.cuts) + 1)
+        and len(column.levels) in (0, len(column.states))
+        and all(isinstance(level, int | float | None) for level in column.levels)
+        and bool(re.fullmatch(r"[^{}]*\{\}[^{}]*", column.template))
     )

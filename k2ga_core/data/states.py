@@ -38,6 +38,7 @@ class Draft:
     strays: list[str] = field(default_factory=list)  # spellings that are read as gaps
     histogram: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    template: str = "{}"
 
     def column(self, name: str, source: str, reading: Reading) -> Column:
         code = {label: i for i, label in enumerate(self.members)}
@@ -59,6 +60,7 @@ class Draft:
             decimal=reading.style.decimal,
             unit=reading.style.unit,
             day_first=reading.day_first,
+            template=self.template,
         )
 
 
@@ -172,15 +174,14 @@ def _bins(name: str, reading: Reading, choices: Choices, settings: Settings) -> 
     if not len(ordered):
         ordered = np.zeros(1)
     if choices.cuts is None:
-        method = choices.binning or settings.binning
-        asked = choose_cuts(ordered, choices.bins or settings.bins, method, dates)
+        method = choices.binning or settings.cutting.method
+        asked = choose_cuts(ordered, choices.bins or settings.cutting.bins, method, dates)
     else:
         method, asked = "your cuts", _own_cuts(name, choices.cuts, reading)
     cuts = without_empty_bins(asked, ordered)
     example = reading.cells.spelt(np.array([reading.known.argmax()]))[0].strip()
-    labels = label_bins(
-        cuts, ordered, None if dates else label_template(example, reading.style.unit)
-    )
+    template = "{}" if dates else label_template(example, reading.style.unit)
+    labels = label_bins(cuts, ordered, None if dates else template)
     steps = np.linspace(0, 1, _HISTOGRAM_BARS + 1)[1:-1]
     bars = np.searchsorted(ordered, ordered[0] * (1 - steps) + ordered[-1] * steps)
     empty = f", leaving out {len(asked) - len(cuts)} with no rows" * (len(asked) > len(cuts))
@@ -190,6 +191,7 @@ def _bins(name: str, reading: Reading, choices: Choices, settings: Settings) -> 
         bins=labels,
         histogram=np.diff([0, *bars, len(ordered)]).tolist(),
         notes=[f"Cut into {counted(len(labels), 'bin')} by {method}{empty}."],
+        template=template,
     )
 
 

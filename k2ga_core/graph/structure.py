@@ -2,10 +2,20 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
+from typing import NamedTuple
 
 import networkx as nx
 
-Edge = tuple[str, str]
+type Edge = tuple[str, str]
+
+
+class Arrows(NamedTuple):
+    """A network's edges, and all else that `make_graph` takes."""
+
+    edges: list[Edge]
+    pinned: Collection[Edge] = frozenset()
+    required: Collection[Edge] = frozenset()
+    weights: Mapping[Edge, float] | None = None
 
 
 class Pattern:

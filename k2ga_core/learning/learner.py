@@ -20,8 +20,8 @@ from k2ga_core.graph.constraints import (
     make_rules,
 )
 from k2ga_core.learning import gaps
-from k2ga_core.learning.progress import Labels, Snapshot, Trace
-from k2ga_core.learning.result import Result
+from k2ga_core.learning.progress import Labels, Snapshot, Standing, Trace
+from k2ga_core.learning.result import Course, Result
 from k2ga_core.reading.pieces import read_in_pieces
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.scoring.tables.counting import make_rows
@@ -123,8 +123,8 @@ class Learner:
         result = self._result(reason or "stopped", again or bool(self._trace.changes))
         if self._completed.codes is None:  # a stop cut the filling short, so do it again next time
             self._problem = self._method = None
-        if on_progress and not self.interrupted:
-            on_progress(result._last)
+        if on_progress and self.snapshot and not self.interrupted:
+            on_progress(self.snapshot)
         return result
 
     def _begin(self) -> None:
@@ -215,11 +215,13 @@ class Learner:
             min(best.score, float(members.scores.mean()) if members else best.score) / SCALE,
             min(progress, 0.99),
             tuple(trace.changes),
-            self._labels,
-            problem.rules,
-            best.parents,
-            method.connections if method else None,
-            members.links if members else best.parents[None],
+            Standing(
+                self._labels,
+                problem.rules,
+                best.parents,
+                method.connections if method else None,
+                members.links if members else best.parents[None],
+            ),
             trace.rows,
         )
 
@@ -235,11 +237,24 @@ class Learner:
         if self._method:
             self._method.finish()
         weights = problem.edge_weights(problem.best.parents)
-        self.snapshot = last = replace(self._look(), progress=1.0, _weights=weights)
+        self.snapshot = last = replace(self._look(), progress=1.0, weights=weights)
+        frames = trace.frames | {last.generation: last.standing.connections()}
+        dataset = self.prepared.dataset
         return Result(
-            self._in_force[0], last.best, reason, last.seconds, work, asked, found,
-            steered or changed, last.changes, last, self.prepared, self._codes, trace.frames,
-        )  # fmt: skip
+            score=last.best,
+            stop_reason=reason,
+            seconds=last.seconds,
+            settings=self._in_force[0],
+            dataset=dataset if self._codes is dataset.codes else dataset.filled(self._codes),
+            arrows=last.arrows,
+            account=self.prepared,
+            course=Course(self._labels, trace.rows, frames, last.standing.member_shares()),
+            work=work,
+            local_scores=asked,
+            cache_hits=found,
+            steered=steered or changed,
+            changes=last.changes,
+        )
 
 
 def warm_up() -> None:

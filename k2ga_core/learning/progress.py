@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from k2ga_core.graph.constraints import Rules
-from k2ga_core.graph.structure import Edge, make_graph
+from k2ga_core.graph.structure import Arrows, Edge, make_graph
 from k2ga_core.search.connections import holders
 
 MOST_FRAMES, MOST_FRAME_BYTES = 40, 32 * 1024**2
+HISTORY = {"generation": int, "seconds": float, "best": float, "mean": float}
+
+type Line = tuple[int, float, float, float]
 
 
 class Labels:
@@ -31,12 +35,16 @@ class Labels:
         labels = list(self.names)
         return pd.DataFrame(matrix[np.ix_(self.number, self.number)], labels, labels, copy=False)
 
+    def matrix(self, cells: np.ndarray) -> np.ndarray:
+        """The inverse of `frame`."""
+        return cells[np.ix_(self.position, self.position)]
+
 
 @dataclass
 class Trace:
     """The history of one run. Frames of C are thinned evenly to stay under their caps."""
 
-    rows: list[tuple[int, float, float, float]] = field(default_factory=list)
+    rows: list[Line] = field(default_factory=list)
     changes: list[int] = field(default_factory=list)
     frames: dict[int, np.ndarray] = field(default_factory=dict)
     stride: int = 1
@@ -51,8 +59,44 @@ class Trace:
 
 
 @dataclass(frozen=True, eq=False)
+class Standing:
+    """Where a search stands, in its own numbering of the columns."""
+
+    labels: Labels
+    rules: Rules
+    parents: np.ndarray  # of the best network
+    own_connections: np.ndarray | None
+    members: np.ndarray
+
+    def arrows(self, weights: np.ndarray | None = None) -> Arrows:
+        """The best network, in the table's order. `weights` are in the order of `parents >= 0`."""
+        children, slots = np.nonzero(self.parents >= 0)
+        parents, names = self.parents[children, slots], self.labels.sorted
+        order = np.lexsort((self.labels.position[children], self.labels.position[parents]))
+        parents, children = parents[order], children[order]
+        edges = [(names[a], names[b]) for a, b in np.column_stack([parents, children]).tolist()]
+        return Arrows(
+            edges,
+            set(compress(edges, ~self.rules.allowed[parents, children])),
+            set(compress(edges, self.rules.required[children, parents])),
+            None if weights is None else dict(zip(edges, weights[order].tolist(), strict=True)),
+        )
+
+    def connections(self) -> np.ndarray:
+        """C. Until the search has made its own, every allowed pair is alike."""
+        if self.own_connections is not None:
+            return self.own_connections
+        possible = self.rules.allowed | self.rules.allowed.T
+        return possible / np.maximum(possible.sum(axis=1, keepdims=True), 1)
+
+    def member_shares(self) -> np.ndarray:
+        """The share of the members that hold each connection."""
+        return holders(self.members) / len(self.members)
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A moment of a run. `stage` is "gaps" while gaps are filled, and then "search".
+    """A moment of a run. `stage` is "gaps" or "model" until the search begins, and then "search".
 
     `progress` runs from 0 to 1 within a stage. Graphs and frames are built when first read.
     """
@@ -64,56 +108,35 @@ class Snapshot:
     mean: float
     progress: float
     changes: tuple[int, ...]
-    _labels: Labels = field(repr=False)
-    _rules: Rules = field(repr=False)
-    _parents: np.ndarray = field(repr=False)
-    _connections: np.ndarray | None = field(repr=False)
-    _members: np.ndarray = field(repr=False)
-    _rows: list[tuple[int, float, float, float]] = field(repr=False)
-    _weights: np.ndarray | None = field(default=None, repr=False)
+    standing: Standing = field(repr=False)
+    rows: list[Line] = field(repr=False)  # of the history, which may have grown since
+    weights: np.ndarray | None = field(default=None, repr=False)
 
     @cached_property
+    def arrows(self) -> Arrows:
+        return self.standing.arrows(self.weights)
+
+    @property
     def edges(self) -> list[Edge]:
-        return list(self._edges)
-
-    @cached_property
-    def _edges(self) -> dict[Edge, tuple[int, int, int]]:
-        """Each edge's child, its parent and its place among the weights, in the table's order."""
-        children, slots = np.nonzero(self._parents >= 0)
-        parents, names = self._parents[children, slots], self._labels.sorted
-        position = self._labels.position
-        return {
-            (names[parents[k]], names[children[k]]): (children[k], parents[k], k)
-            for k in np.lexsort((position[children], position[parents])).tolist()
-        }
+        return self.arrows.edges
 
     @cached_property
     def graph(self) -> nx.DiGraph:
         """The best network so far."""
-        rules, edges, weights = self._rules, self._edges.items(), self._weights
-        return make_graph(
-            self._labels.names,
-            self.edges,
-            {edge for edge, (child, parent, _) in edges if not rules.allowed[parent, child]},
-            {edge for edge, (child, parent, _) in edges if rules.required[child, parent]},
-            None if weights is None else {edge: weights[k] for edge, (_, _, k) in edges},
-        )
+        return make_graph(self.standing.labels.names, *self.arrows)
 
     @cached_property
     def connection_probabilities(self) -> pd.DataFrame:
-        """C. Until the search has made its own, every allowed pair is alike."""
-        if self._connections is not None:
-            return self._labels.frame(self._connections)
-        possible = self._rules.allowed | self._rules.allowed.T
-        return self._labels.frame(possible / np.maximum(possible.sum(axis=1, keepdims=True), 1))
+        return self.standing.labels.frame(self.standing.connections())
 
     @cached_property
     def member_shares(self) -> pd.DataFrame:
-        """The share of the members that hold each connection."""
-        return self._labels.frame(holders(self._members) / len(self._members))
+        return self.standing.labels.frame(self.standing.member_shares())
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        rows = self._rows[: self.generation]
-        frame = pd.DataFrame(rows, columns=["generation", "seconds", "best", "mean"])
-        return frame.astype({"generation": int, "seconds": float, "best": float, "mean": float})
+        return history_frame(self.rows[: self.generation])
+
+
+def history_frame(rows: list[Line]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(HISTORY)).astype(HISTORY)

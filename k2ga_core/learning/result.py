@@ -3,20 +3,21 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data import Prepared, Schema
+from k2ga_core.data import Dataset, Schema, storage
 from k2ga_core.errors import K2GAError
-from k2ga_core.graph.structure import Edge
-from k2ga_core.learning.progress import Snapshot
-from k2ga_core.network import Network
+from k2ga_core.graph.structure import Arrows, Edge, make_graph
+from k2ga_core.learning.progress import HISTORY, Labels, Line, history_frame
 from k2ga_core.settings import Settings
+lazy from k2ga_core import export
+lazy from k2ga_core.network import Network
 
 _FACTS = {
     "score": float,
@@ -27,92 +28,115 @@ _FACTS = {
     "cache_hits": int,
     "steered": bool,
 }
-_MATRICES = ("connection_probabilities", "member_shares")
 
 
-@dataclass(eq=False)
+class Account(Protocol):
+    """What was done to the table: column by column, and in one line."""
+
+    @property
+    def report(self) -> pd.DataFrame: ...
+
+    @property
+    def summary(self) -> str: ...
+
+
+class SavedAccount(NamedTuple):
+    report: pd.DataFrame
+    summary: str
+
+
+class Course(NamedTuple):
+    """How a search went. The matrices are numbered as `labels` says."""
+
+    labels: Labels
+    history: list[Line]
+    frames: dict[int, np.ndarray]  # C after some of the generations, the last among them
+    member_shares: np.ndarray
+
+
+@dataclass(eq=False, kw_only=True)
 class Result:
     """A learned network. What takes time to build is built when first read.
 
     `score` is the log score less the edge penalty. `local_scores` counts those asked for, and
     `cache_hits` those that needed no counting. `changes` lists the generations at which the
-    constraints changed; `settings` has the last of them. `filled_codes` is the table that was
-    scored, with its gaps filled; a run from a project file has none.
+    constraints changed; `settings` has the last of them. `dataset` is what was scored, with its
+    gaps filled.
     """
 
-    settings: Settings = field(repr=False)
     score: float
     stop_reason: str
     seconds: float
+    settings: Settings = field(repr=False)
+    dataset: Dataset = field(repr=False)
+    arrows: Arrows = field(repr=False)
+    account: Account = field(repr=False)
+    course: Course = field(repr=False)
     work: int = field(repr=False)
     local_scores: int = field(repr=False)
     cache_hits: int = field(repr=False)
     steered: bool = field(repr=False)
     changes: tuple[int, ...] = field(repr=False)
-    _last: Snapshot = field(repr=False)
-    _prepared: Prepared = field(repr=False)
-    filled_codes: np.ndarray = field(repr=False)
-    _frames: Mapping[int, np.ndarray] = field(repr=False)
 
-    @cached_property
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Result.from_parts, self.to_parts()
+
+    @property
     def schema(self) -> Schema:
-        return self._prepared.schema
+        return self.dataset.schema
 
-    @cached_property
+    @property
     def columns(self) -> pd.DataFrame:
         """What was done to each column, and why."""
-        return self._prepared.report
+        return self.account.report
 
-    @cached_property
+    @property
     def summary(self) -> str:
-        return self._prepared.summary
+        return self.account.summary
 
-    @cached_property
+    @property
     def edges(self) -> list[Edge]:
-        return self._last.edges
+        return self.arrows.edges
 
     @cached_property
     def graph(self) -> nx.DiGraph:
-        return self._last.graph
+        return make_graph(self.schema.names, *self.arrows)
 
     @cached_property
     def network(self) -> Network:
-        """The graph with its probability tables."""
-        graph, observed = self.graph.copy(), self._prepared.codes
-        return Network(self.schema, self.filled_codes, observed, graph, self.settings.ess)
+        """The graph with a local model for each column."""
+        return Network(self.dataset, self.graph.copy(), self.settings.ess)
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        return self._last.history
+        return history_frame(self.course.history)
 
     @cached_property
     def connection_probabilities(self) -> pd.DataFrame:
-        return self._last.connection_probabilities
+        return self.course.labels.frame(self.course.frames[max(self.course.frames)])
 
     @cached_property
     def member_shares(self) -> pd.DataFrame:
-        return self._last.member_shares
+        return self.course.labels.frame(self.course.member_shares)
 
     @cached_property
     def frames(self) -> dict[int, pd.DataFrame]:
         """C after some of the generations, from its start (0) to its end."""
-        earlier = {at: self._last._labels.frame(frame) for at, frame in self._frames.items()}
-        return earlier | {self._last.generation: self.connection_probabilities}
+        return {at: self.course.labels.frame(each) for at, each in self.course.frames.items()}
 
     def drop_frames(self) -> None:
         """Free every frame of C but the last."""
-        if len(self.frames) > 1:
-            self._frames, self.frames = {}, {max(self.frames): self.connection_probabilities}
+        last = max(self.course.frames)
+        self.course = self.course._replace(frames={last: self.course.frames[last]})
+        self.frames = {last: self.connection_probabilities}
 
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two results only if their scores can be compared: one table and one prior."""
-        settings, schema = self.settings, self.schema
-        ess = settings.ess if settings.score in ("bdeu", "bds") else None
-        prior = settings.score, ess, settings.penalty(len(schema.names))
-        digest = hashlib.sha256(repr((prior, schema.arity.tolist())).encode())
-        digest.update(self.filled_codes.data)
-        return digest.hexdigest()
+        settings, scored = self.settings, replace(self.dataset, numbers={})
+        ess = settings.ess if settings.table_score in ("bdeu", "bds") else None
+        prior = settings.table_score, ess, settings.penalty(len(self.schema.names))
+        return hashlib.sha256(repr((prior, scored.fingerprint)).encode()).hexdigest()
 
     @property
     def cache_hit_rate(self) -> float:
@@ -125,51 +149,62 @@ class Result:
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write the network to a file. The suffix picks the format."""
-        from k2ga_core import export
-
         export.write(self.network, path)
 
-    def to_parts(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
+    def to_parts(self) -> storage.Parts:
         """A dict for JSON, and frames for Parquet by name: all that `from_parts` needs."""
-        network, frames = self.network.to_parts()
-        saved = {name: getattr(self, name) for name in (*_FACTS, "summary", "fingerprint")}
+        network, frames = storage.take_apart(self.dataset)
+        network["edges"] = [
+            [parent, child, about["weight"], about["compelled"], about["required"]]
+            for parent, child, about in self.graph.edges(data=True)
+        ]
+        saved = {name: getattr(self, name) for name in (*_FACTS, "summary")}
         saved |= {"settings": vars(self.settings).copy(), "network": network}
         saved |= {"changes": list(self.changes), "frames": list(self.frames)}
         frames |= {"columns": self.columns, "history": self.history}
-        matrices = {name: [getattr(self, name)] for name in _MATRICES}
-        for name, some in (matrices | {"frames": list(self.frames.values())[:-1]}).items():
+        for name, some in {
+            "frames": list(self.frames.values())[:-1],
+            "connection_probabilities": [self.connection_probabilities],
+            "member_shares": [self.member_shares],
+        }.items():
             frames[name] = pd.DataFrame({"cell": np.ravel([each.to_numpy() for each in some])})
         return saved, frames
 
     @classmethod
     def from_parts(cls, saved: Mapping[str, Any], frames: Mapping[str, pd.DataFrame]) -> Result:
         """The result that gave these parts. Damaged ones are refused."""
-        result = cls.__new__(cls)
         try:
-            network = Network.from_parts(saved["network"], frames)
-            names = list(network.schema.names)
-
-            def matrices(name: str) -> list[pd.DataFrame]:
-                cells = frames[name]["cell"].to_numpy().reshape(-1, len(names), len(names))
-                return [pd.DataFrame(matrix, names, names) for matrix in cells]
-
-            held: dict[str, Any] = {name: kind(saved[name]) for name, kind in _FACTS.items()}
-            held |= {name: matrices(name)[0] for name in _MATRICES}
-            every = [*matrices("frames"), held["connection_probabilities"]]
-            vars(result).update(
-                held,
+            dataset = storage.put_together(saved["network"], frames)
+            return cls(
+                **{name: kind(saved[name]) for name, kind in _FACTS.items()},
                 settings=Settings.of(**saved["settings"]),
+                dataset=dataset,
+                arrows=_saved_arrows(saved["network"]["edges"], dataset.schema),
+                account=SavedAccount(frames["columns"], str(saved["summary"])),
+                course=_saved_course(Labels(dataset.schema.names), saved["frames"], frames),
                 changes=tuple(map(int, saved["changes"])),
-                summary=str(saved["summary"]),
-                fingerprint=str(saved["fingerprint"]),
-                network=network,
-                schema=network.schema,
-                graph=network.graph.copy(),
-                edges=list(network.graph.edges),
-                columns=frames["columns"],
-                history=frames["history"][["generation", "seconds", "best", "mean"]],
-                frames=dict(zip(map(int, saved["frames"]), every, strict=True)),
             )
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise K2GAError(f"The saved run is damaged: {error}") from error
-        return result
+
+
+def _saved_arrows(lines: list[list[Any]], schema: Schema) -> Arrows:
+    weights = {(parent, child): float(weight) for parent, child, weight, _, _ in lines}
+    graph = nx.DiGraph(list(weights))
+    if not set(graph) <= set(schema.names) or not nx.is_directed_acyclic_graph(graph):
+        raise ValueError("its edges are not a network of its columns")
+    pinned, required = ({(line[0], line[1]) for line in lines if line[i]} for i in (3, 4))
+    return Arrows(list(weights), pinned, required, weights)
+
+
+def _saved_course(
+    labels: Labels, generations: list[int], frames: Mapping[str, pd.DataFrame]
+) -> Course:
+    def matrices(name: str) -> list[np.ndarray]:
+        cells = frames[name]["cell"].to_numpy().reshape(-1, len(labels.names), len(labels.names))
+        return list(map(labels.matrix, cells))
+
+    history = list(frames["history"][list(HISTORY)].astype(HISTORY).itertuples(False, None))
+    every = [*matrices("frames"), matrices("connection_probabilities")[0]]
+    by_generation = dict(zip(map(int, generations), every, strict=True))
+    return Course(labels, history, by_generation, matrices("member_shares")[0])

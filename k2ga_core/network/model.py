@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import networkx as nx
@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core import limits
-from k2ga_core.data import GAP, Encoded, Schema
+from k2ga_core.data import GAP, Dataset, Encoded
 from k2ga_core.errors import K2GAError
-from k2ga_core.graph.structure import Edge, make_graph
-from k2ga_core.network import drivers, intervention, rowwise, sampling, storage
+from k2ga_core.graph.structure import Edge
+from k2ga_core.network import drivers, intervention, rowwise, sampling
 from k2ga_core.network.evidence import column_number, column_numbers, known_states, state_index
 from k2ga_core.network.family import Family, Model, blanket
 from k2ga_core.network.inference import infer
@@ -24,7 +24,7 @@ Evidence = Mapping[str, Any] | None
 
 
 class Network:
-    """A Bayesian network. Make one with `fit`, or take it from a result.
+    """A Bayesian network. Take one from a result.
 
     It refers to the rows that it was fitted on, and counts each table when it is first needed.
     Nothing else about it changes, so threads may share it.
@@ -33,50 +33,13 @@ class Network:
     answer is sampled, and the error is half the width of its 95% interval.
     """
 
-    def __init__(
-        self, schema: Schema, codes: np.ndarray, observed: np.ndarray, graph: nx.DiGraph, ess: float
-    ) -> None:
-        self.schema, self.graph, self.ess = schema, graph, float(ess)
-        self._codes, self._observed = codes, observed
-        self._numbers = {name: number for number, name in enumerate(schema.names)}
+    def __init__(self, dataset: Dataset, graph: nx.DiGraph, ess: float) -> None:
+        """`dataset` has no gaps left, and `graph` comes from `make_graph`."""
+        self.dataset, self.schema, self.graph, self.ess = dataset, dataset.schema, graph, float(ess)
+        self._codes, self._observed = dataset.codes, dataset.observed.codes
+        self._numbers = {name: number for number, name in enumerate(self.schema.names)}
         self._families: dict[tuple[int, ...], Family] = {}
         self.model = self._model_of(graph.edges)
-
-    @classmethod
-    def fit(
-        cls,
-        schema: Schema,
-        codes: np.ndarray,
-        edges: Iterable[Edge],
-        ess: float,
-        pinned: Collection[Edge] = frozenset(),
-        required: Collection[Edge] = frozenset(),
-        weights: Mapping[Edge, float] | None = None,
-        observed: np.ndarray | None = None,
-    ) -> Network:
-        """Fit tables to `codes` [column, row], which has no gaps.
-
-        If gaps were filled, pass the codes as they were before as `observed`, so that observed
-        rates rest on real values only. `make_graph` explains the rest.
-        """
-        graph = make_graph(schema.names, edges, pinned, required, weights)
-        return cls(schema, codes, codes if observed is None else observed, graph, ess)
-
-    def to_parts(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-        """A JSON-able dict, and frames for Parquet by name: all that `from_parts` needs.
-
-        The dict holds the schema, `ess`, and the edges with their attributes. The frames hold the
-        coded rows, which pack into a few bits a cell, and which cells of them were gaps.
-        """
-        return storage.take_apart(self.schema, self._codes, self._observed, self.graph, self.ess)
-
-    @classmethod
-    def from_parts(cls, saved: Mapping[str, Any], frames: Mapping[str, pd.DataFrame]) -> Network:
-        """The network that gave these parts. Damaged ones are refused."""
-        try:
-            return cls(*storage.put_together(saved, frames))
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
-            raise K2GAError(f"The saved network is damaged: {error}") from error
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.graph)} columns and {self.graph.size()} edges>"

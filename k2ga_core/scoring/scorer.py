@@ -28,7 +28,7 @@ class Scorer:
         self, rows: Rows, settings: Settings, team: Team, like: Scorer | None = None
     ) -> None:
         self.rows, self.columns, self.team = rows, len(rows.codes), team
-        score = SCORES.index(settings.score)
+        score = SCORES.index(settings.table_score)
         if like and (like.scoring.score, like.scoring.ess) == (score, settings.ess):
             caches = like.scoring.passes, like.scoring.locals
         else:
@@ -40,7 +40,7 @@ class Scorer:
             rows,
             score,
             settings.ess,
-            parameter_cost(settings.score, rows.length),
+            parameter_cost(settings.table_score, rows.length),
             round(settings.penalty(self.columns) * SCALE),
             int(rows.length / max(settings.min_rows, 1)),
             *caches,

@@ -12,7 +12,7 @@ import pandas as pd
 from k2ga_core import limits
 from k2ga_core.data import Prepared
 from k2ga_core.graph.constraints import Rules, make_rules
-from k2ga_core.graph.structure import make_graph
+from k2ga_core.graph.structure import Arrows
 from k2ga_core.learning.learner import Learner
 from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
@@ -40,14 +40,16 @@ def consensus_result(connections: pd.DataFrame, prepared: Prepared, settings: Se
     if "stopped" in (free.stop_reason, scored.stop_reason):
         raise KeyboardInterrupt
 
-    result = replace(
-        free, settings=settings, score=scored.score, stop_reason="consensus", steered=True
-    )
     pinned = {(a, b) for a, b in edges if not rules.allowed[place[a], place[b]]}
-    weights = nx.get_edge_attributes(scored.graph, "weight")
-    result.edges, result.history = edges, scored.history
-    result.graph = make_graph(names, edges, pinned, settings.required_edges, weights)
-    return result
+    return replace(
+        free,
+        settings=settings,
+        score=scored.score,
+        stop_reason="consensus",
+        steered=True,
+        arrows=Arrows(edges, pinned, settings.required_edges, scored.arrows.weights),
+        course=free.course._replace(history=scored.course.history),
+    )
 
 
 def consensus_edges(

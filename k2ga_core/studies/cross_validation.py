@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.errors import K2GAError
+from k2ga_core.graph.structure import make_graph
 from k2ga_core.network import Network
 from k2ga_core.settings import Settings
 from k2ga_core.studies import metrics
@@ -44,7 +45,7 @@ class Tested(NamedTuple):
 def check_fold(site: Site[Folds], number: int, settings: Settings) -> Tested:
     fold = fold_at(site, number, settings.bins)
     network = site.learn(fold.training, settings).network
-    bare = Network.fit(fold.training.schema, fold.training.codes, [], settings.ess)
+    bare = Network(fold.training.dataset, make_graph(fold.training.schema.names, []), settings.ess)
     fits = (float(fold.log_likelihoods(each).mean()) for each in (network, bare))
     return Tested(
         fold.test.shape[1], network.graph.size(), next(fits), next(fits), *fold.forecast(network)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data import GAP, Prepared, Schema
+from k2ga_core.data import GAP, Dataset, Prepared, Schema
 from k2ga_core.errors import K2GAError
 from k2ga_core.network import Network, rowwise
 from k2ga_core.network.evidence import column_number
@@ -25,7 +25,7 @@ KEPT_CELLS = 500_000_000  # in the prepared folds that one machine remembers
 
 def bare(codes: np.ndarray, schema: Schema) -> Prepared:
     """Codes to learn from, without their table: small to send, and with nothing to report."""
-    return Prepared(pd.DataFrame(), codes, schema, np.arange(codes.shape[1]), list)
+    return Prepared(pd.DataFrame(), Dataset(schema, codes), np.arange(codes.shape[1]), list)
 
 
 class Fold(NamedTuple):
@@ -82,7 +82,7 @@ class Folds:
             )
         self.marks[rows] = np.arange(len(rows)) % count
 
-    def split(self, mark: int, bins: int) -> tuple[Prepared, np.ndarray]:
+    def split(self, mark: int, bins: int | None) -> tuple[Prepared, np.ndarray]:
         """The training rows, gaps and all, and the test rows of one fold."""
         if mark == WHOLE:
             return bare(self.codes, self.schema), self.codes[:, :0]
@@ -98,14 +98,14 @@ class Folds:
         return bare(training, Schema.of(columns)), test
 
 
-def fold_at(site: Site[Folds], mark: int, bins: int) -> Fold:
+def fold_at(site: Site[Folds], mark: int, bins: int | None) -> Fold:
     """A fold, made once on each machine. Its gaps are filled under the study's own settings."""
     folds = site.material
 
     def make() -> Fold:
         training, test = folds.split(mark, bins)
         if training.codes.max() == GAP:
-            filled = site.learn(training, folds.settings.but(**SHORTEST_SEARCH)).filled_codes
+            filled = site.learn(training, folds.settings.but(**SHORTEST_SEARCH)).dataset.codes
             training = bare(filled, training.schema)
         return Fold(training, test, folds.target)
 

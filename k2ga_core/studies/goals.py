@@ -122,7 +122,9 @@ class Predict(Goal):
     fresh = "held-back rows"
 
     def space(self, settings: Settings) -> Space:
-        return Space((*_model_dimensions(settings), Dimension("bins", 2, max(8, settings.bins))))
+        return Space(
+            (*_model_dimensions(settings), Dimension("bins", 2, max(8, settings.cutting.bins)))
+        )
 
     def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
         return np.array([_f1(*self._forecast(site, settings, part))])

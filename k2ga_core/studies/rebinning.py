@@ -23,14 +23,14 @@ class Binned(NamedTuple):
     bins: int | None  # the user's own number for this column
 
     def recut(
-        self, column: Column, codes: np.ndarray, training: np.ndarray, bins: int
+        self, column: Column, codes: np.ndarray, training: np.ndarray, bins: int | None
     ) -> tuple[Column, np.ndarray]:
         """The column and the codes of all rows, with cuts that only `training` has shaped."""
         known = self.values[training]
         ordered = np.sort(known[np.isfinite(known)])
         # States such as "refused" or a blank come after the ranges.
         words = [code for code in range(len(column.states)) if code not in column.bin_codes]
-        bins = min(self.bins or bins, limits.STATES - len(words))
+        bins = min(self.bins or bins or Settings().cutting.bins, limits.STATES - len(words))
         cuts = choose_cuts(ordered, bins, self.method, column.kind == "dates")
         cuts = without_empty_bins(cuts, ordered)
         ranges = list(range(len(cuts) + 1))
@@ -66,5 +66,5 @@ def binned_columns(prepared: Prepared, settings: Settings) -> dict[int, Binned]:
             )
             values = cells.by_row(by_value)[prepared.rows]
             values[~np.isin(prepared.codes[number], column.bin_codes)] = np.nan
-            found[number] = Binned(values, choices.binning or settings.binning, choices.bins)
+            found[number] = Binned(values, choices.binning or settings.cutting.method, choices.bins)
     return found

@@ -139,7 +139,9 @@ class Space:
     def current(self, settings: Settings, columns: int) -> Point:
         """The point at which these settings stand. It may lie outside the ranges."""
         rates = dict(zip(RATES, settings.learning_rates, strict=True))
-        return self.applying(vars(settings) | rates | {"edge_penalty": settings.penalty(columns)})
+        chosen = {"score": settings.table_score, "bins": settings.cutting.bins}
+        chosen["edge_penalty"] = settings.penalty(columns)
+        return self.applying(vars(settings) | rates | chosen)
 
     def can_place(self, point: Point) -> bool:
         """Whether each of the point's choices is one of this space's."""

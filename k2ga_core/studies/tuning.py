@@ -132,7 +132,7 @@ class Study(BaseStudy):
         if not column.bin_codes:
             return {}
         key = choices_key(column, self.prepared.schema, self.settings)
-        given = {"bins": self.settings.bins, **self.settings.columns.get(key, {})}
+        given = {"bins": self.settings.cutting.bins, **self.settings.columns.get(key, {})}
         return {"columns": {**self.settings.columns, key: given}}
 
     @property

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import prepare
+from k2ga_core.graph.structure import make_graph
 from k2ga_core.network import Network
 from k2ga_core.settings import Settings
 
@@ -14,8 +15,8 @@ HOSTILE = ["<img src=x onerror=alert(1)>", "![](http://127.0.0.1:9/x)", "*a* $b$
 
 
 def fitted(table, edges, ess=1.0, **more):
-    prepared = prepare(table, Settings.of())
-    return Network.fit(prepared.schema, prepared.codes, edges, ess, **more)
+    dataset = prepare(table, Settings.of()).dataset
+    return Network(dataset, make_graph(dataset.schema.names, edges, **more), ess)
 
 
 def random_graph(rng, size, density=0.45):

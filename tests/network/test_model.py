@@ -1,5 +1,3 @@
-import io
-import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,9 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from k2ga_core import K2GAError
-from k2ga_core.data import GAP, prepare
+from k2ga_core.data import GAP, Dataset
 from k2ga_core.network import Network
-from k2ga_core.settings import Settings
 from tests.network import naive
 
 
@@ -66,11 +63,11 @@ def test_drivers_are_ranked_by_their_information_in_the_network():
 
 def with_filled_gaps():
     _, table, whole = naive.random_case(4)
-    prepared, edges = prepare(table, Settings.of()), list(whole.graph.edges)
-    observed = prepared.codes.copy()
+    observed = whole.dataset.codes.copy()
     observed[1, :100] = GAP
-    about = {"required": {edges[0]}, "weights": dict.fromkeys(edges, 2.5), "observed": observed}
-    return table, Network.fit(prepared.schema, prepared.codes, edges, 3, **about)
+    return table, Network(
+        Dataset(whole.schema, observed).filled(whole.dataset.codes), whole.graph, 3
+    )
 
 
 def test_observed_rates_leave_filled_gaps_out_and_modelled_ones_are_queries():
@@ -83,32 +80,11 @@ def test_observed_rates_leave_filled_gaps_out_and_modelled_ones_are_queries():
     assert rates.loc[("v1", "b", "a"), "rows"] == (known.v1 == "b").sum()
 
 
-def test_a_network_survives_json_and_parquet_and_a_trip_to_a_worker():
+def test_a_network_survives_a_trip_to_a_worker():
     _, network = with_filled_gaps()
-    saved, frames = network.to_parts()
-    frames = {name: pd.read_parquet(io.BytesIO(each.to_parquet())) for name, each in frames.items()}
-    stored = Network.from_parts(json.loads(json.dumps(saved)), frames)
-    for twin in (stored, pickle.loads(pickle.dumps(network))):
-        assert nx.utils.graphs_equal(twin.graph, network.graph)
-        pd.testing.assert_frame_equal(twin.rates("v0"), network.rates("v0"))
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [
-        lambda saved, cells: saved.pop("ess"),
-        lambda saved, cells: saved.update(ess=-1),
-        lambda saved, cells: saved["edges"].append(["v0", "nowhere", 1, True, True]),
-        lambda saved, cells: saved["edges"].append(["v0", "v0", 1, True, True]),
-        lambda saved, cells: cells.pop("gap"),
-        lambda saved, cells: cells.__setitem__("code", 9),
-    ],
-)
-def test_damaged_parts_are_refused(damage):
-    saved, frames = with_filled_gaps()[1].to_parts()
-    damage(saved, frames["cells"])
-    with pytest.raises(K2GAError, match="damaged"):
-        Network.from_parts(saved, frames)
+    twin = pickle.loads(pickle.dumps(network))
+    assert nx.utils.graphs_equal(twin.graph, network.graph)
+    pd.testing.assert_frame_equal(twin.rates("v0"), network.rates("v0"))
 
 
 def test_threads_may_share_a_network():

@@ -24,7 +24,7 @@ def test_every_member_is_acyclic_and_obeys_the_constraints(method):
 
         def check(snapshot, options=options):
             assert naive.obeys(snapshot.graph, options)
-            for member in snapshot._members:
+            for member in snapshot.standing.members:
                 edges = [(f"c{member[x, i]}", f"c{x}") for x, i in np.argwhere(member >= 0)]
                 assert naive.obeys(naive.nx.DiGraph(edges), options)
             totals = snapshot.connection_probabilities.sum(axis=1)

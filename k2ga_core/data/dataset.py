@@ -1,0 +1,103 @@
+"""The one thing that is learned from: coded rows, their numbers, and what each row stands for."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from k2ga_core.data.schema import GAP, Schema
+
+BY_ROW = ("counts", "weights", "groups", "times")
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Nothing in it changes: folds, resamples and filled or recut tables are new datasets."""
+
+    schema: Schema
+    codes: np.ndarray  # [column, row], with GAP where a value is unknown
+    # By column, for those that are cut into ranges. NaN where the state is a gap or a word.
+    numbers: Mapping[int, np.ndarray] = field(default_factory=dict)
+    guessed: np.ndarray | None = None  # [column, row]: the gaps that have been filled
+    counts: np.ndarray | None = None  # how many cases each row stands for
+    weights: np.ndarray | None = None  # sampling weights, on any scale
+    groups: np.ndarray | None = None  # the number of the unit that each row belongs to
+    times: np.ndarray | None = None  # each row's place in time
+
+    def __len__(self) -> int:
+        """The number of rows."""
+        return self.codes.shape[1]
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.codes.max(initial=0) == GAP)
+
+    @cached_property
+    def mass(self) -> np.ndarray | None:
+        """What each row counts for in a score or a fit, or None if each counts once.
+
+        Weights are scaled to sum to Kish's effective number of cases, (Σw)² / Σw².
+        """
+        if self.weights is None:
+            return self.counts
+        mass = self.weights if self.counts is None else self.weights * self.counts
+        return mass * (mass.sum() / (mass @ self.weights))
+
+    @cached_property
+    def size(self) -> float:
+        """The number of cases that the rows are worth."""
+        return len(self) if self.mass is None else float(self.mass.sum())
+
+    def values(self, column: int) -> np.ndarray | None:
+        """Each row's value on a number or an ordered scale, or None for plain categories.
+
+        It is NaN for a gap, and for a word among the numbers, which keeps a state of its own.
+        """
+        levels = self.schema.columns[self.schema.names[column]].levels
+        if not levels:
+            return self.numbers.get(column)
+        by_code = np.full(GAP + 1, np.nan)
+        by_code[: len(levels)] = np.array(levels, float)
+        return by_code[self.codes[column]]
+
+    def take(self, rows: np.ndarray) -> Dataset:
+        """These rows, by position or by mask."""
+        rows = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return replace(
+            self,
+            codes=self.codes.take(rows, axis=1),
+            numbers={column: values[rows] for column, values in self.numbers.items()},
+            guessed=None if self.guessed is None else self.guessed.take(rows, axis=1),
+            **{name: each[rows] for name in BY_ROW if (each := getattr(self, name)) is not None},
+        )
+
+    def filled(self, codes: np.ndarray, numbers: Mapping[int, np.ndarray] | None = None) -> Dataset:
+        """The same rows, with a guess in each gap. `numbers` has the columns that got some."""
+        numbers = {**self.numbers, **(numbers or {})}
+        return replace(self, codes=codes, numbers=numbers, guessed=self.codes == GAP)
+
+    @cached_property
+    def observed(self) -> Dataset:
+        """The rows as they came, with a gap again for each guess."""
+        if (guessed := self.guessed) is None:
+            return replace(self)  # caching `self` would make a cycle, which frees memory late
+        return replace(
+            self,
+            codes=np.where(guessed, np.uint8(GAP), self.codes),
+            numbers={
+                column: np.where(guessed[column], np.nan, values)
+                for column, values in self.numbers.items()
+            },
+            guessed=None,
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two datasets only if their cells and rows are, whatever they are called."""
+        digest = hashlib.sha256(repr((self.schema.arity.tolist(), sorted(self.numbers))).encode())
+        arrays = [self.codes, *(self.numbers[column] for column in sorted(self.numbers))]
+        for array in [*arrays, *(getattr(self, name) for name in BY_ROW)]:
+            digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
+        return digest.hexdigest()
