@@ -115,7 +115,7 @@ def _levels(
     """Where each state lies, if the column is an ordered scale."""
     codes = range(len(column.states))
     if column.bin_codes:
-        own = choices.cuts or choices.merge or choices.bins or choices.binning
+        own = choices.cuts or choices.merge or choices.order or choices.bins or choices.binning
         places = [*dict.fromkeys(column.bin_codes)]
         return [places.index(code) if code in places else None for code in codes] if own else []
     if reading.values is None or choices.kind == "categories" or choices.merge:

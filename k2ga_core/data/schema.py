@@ -53,11 +53,7 @@ class Column:
         codes = np.full(len(cells.blank), UNSEEN, np.uint8)
         values = None
         if self.bin_codes:
-            values = (
-                cells.moments(self.day_first)
-                if self.kind == "dates"
-                else cells.numbers(NumberStyle(self.decimal, self.unit))
-            )
+            values = self.numbers(cells)
             codes = look_up(np.array(self.bin_codes, np.uint8), bin_numbers(values, self.cuts))
             codes[np.isnan(values)] = UNSEEN
         codes[cells.blank | cells.among(tuple(self.markers), values)] = self.blank
@@ -66,6 +62,12 @@ class Column:
         rest = np.flatnonzero(codes == UNSEEN)
         codes[rest] = self.look_up(cells.spelt(rest))
         return codes
+
+    def numbers(self, cells: Cells) -> np.ndarray:
+        """Each of the cells' values as a number, or NaN. A date is in seconds since 1970."""
+        if self.kind == "dates":
+            return cells.moments(self.day_first)
+        return cells.numbers(NumberStyle(self.decimal, self.unit))
 
     def look_up(self, texts: Sequence[str]) -> list[int]:
         """The code of each text: by its exact spelling, a looser one, or its number."""
@@ -102,9 +104,10 @@ class Column:
 
 
 class Encoded(NamedTuple):
-    """Codes by [column, row], and how many cells of each column held a value never seen."""
+    """New rows as a dataset holds them, and how many cells of each column were never seen."""
 
     codes: np.ndarray
+    numbers: dict[int, np.ndarray]
     unseen: dict[str, int]
 
 
@@ -153,15 +156,21 @@ class Schema:
         rows = as_frame(rows)
         arrays, places = list(column_arrays(rows)), self.locate(rows)
         codes, unseen = np.full((len(self.names), len(rows)), GAP, np.uint8), {}
-        for target, (name, column) in zip(codes, self.columns.items(), strict=True):
+        numbers = {}
+        for number, (name, column) in enumerate(self.columns.items()):
+            if column.bin_codes:
+                numbers[number] = np.full(len(rows), np.nan)
             if name in places:
                 cells = Cells.of(arrays[places[name]])
                 by_value = column.read(cells)
                 if (new := by_value == UNSEEN).any() and (count := cells.rows_with(new)):
                     unseen[name] = count
                 by_value[new] = GAP
-                target[:] = cells.by_row(by_value)
-        return Encoded(codes, unseen)
+                codes[number] = cells.by_row(by_value)
+                if column.bin_codes:
+                    ranged = np.isin(by_value, column.bin_codes)
+                    numbers[number] = cells.by_row(np.where(ranged, column.numbers(cells), np.nan))
+        return Encoded(codes, numbers, unseen)
 
     def decode(self, name: str, codes: np.ndarray) -> pd.Series:
         """Codes as the column's own values. A bin is its label, and GAP is missing."""

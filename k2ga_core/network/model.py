@@ -172,7 +172,7 @@ class Network:
 
     def log_likelihood(self, rows: Rows) -> float:
         """The mean log probability of a row, in nats. Gaps and states never seen are summed out."""
-        codes, _ = self._encoded(as_frame(rows))
+        codes = self._encoded(as_frame(rows)).codes
         if not codes.size:
             raise K2GAError("A likelihood needs at least one row.")
         return float(rowwise.log_likelihoods(self.model, codes).mean())

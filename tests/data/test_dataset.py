@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import stats
 
 from k2ga_core.data import GAP, prepare
+from k2ga_core.data.recutting import recut
 from k2ga_core.data.scale import Scale
 from k2ga_core.settings import Settings
 
@@ -63,3 +64,12 @@ def test_a_scale_gives_mid_ranks(rows, error):
 def test_a_scale_counts_a_row_as_its_cases():
     values, counts = np.array([3.0, 1, 2]), np.array([2, 5, 1])
     assert_allclose(Scale.of(values, counts), Scale.of(np.repeat(values, counts)))
+
+
+def test_recutting_moves_ranges_and_keeps_words_and_gaps():
+    dataset = recut(dataset_of(), {0: [12, 99]})
+    assert dataset.schema.states["pay"] == ("under 12", "12 and over", "refused")
+    assert dataset.codes[0].tolist() == [0] * 2 + [1] * 18 + [2] * 5 + [GAP] * 5
+    encoded = dataset.schema.encode(pd.DataFrame({"pay": PAY}))
+    assert_array_equal(encoded.codes[0], dataset.codes[0])
+    assert_array_equal(encoded.numbers[0], dataset.numbers[0])

@@ -72,7 +72,7 @@ def test_rows_are_coded_alike_typed_as_text_and_after_saving():
         saved = json.loads(json.dumps(prepared.schema.to_json(), allow_nan=False))
         for schema in (Schema.from_json(saved), pickle.loads(pickle.dumps(prepared.schema))):
             for rows in (table, text, table.astype(object).assign(small=text["small"])):
-                codes, unseen = schema.encode(rows)
+                codes, _, unseen = schema.encode(rows)
                 assert np.array_equal(codes, prepared.codes)
                 assert not unseen
 
@@ -96,7 +96,7 @@ def test_new_rows_may_have_gaps_new_states_and_other_columns():
     settings = Settings.of(columns={"Long name": {"name": "short"}, "n": {"cuts": [5]}})
     schema = prepare(table, settings).schema
     rows = pd.DataFrame({"N ": ["-7", "1e3", "tall", "NA"], "short": [" B", "z", "z", None]})
-    codes, unseen = schema.encode(rows)
+    codes, _, unseen = schema.encode(rows)
     assert codes.tolist() == [[1, GAP, GAP, GAP], [0, 1, GAP, GAP], [GAP] * 4]
     assert unseen == {"short": 2, "n": 1}
     assert schema.encode(rows[:0]).codes.shape == (3, 0)
