@@ -9,16 +9,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
-from playwright.sync_api import TimeoutError as TimedOut
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
-QUIET = 0.12  # seconds without a rerun, after which the page counts as settled
 PATIENCE = 60_000  # milliseconds; the first search may have to wait for the compiler
 
 
@@ -29,9 +27,9 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serve(log: Path, script: Path = APP, **environment: str) -> Iterator[Server]:
-    """The dashboard on a free loopback port."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def serve(log: Path, port: int = 0, script: Path = APP) -> Iterator[Server]:
+    """The dashboard on a loopback port, by default a free one. It autosaves beside its log."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
     with log.open("w") as stream:
@@ -39,7 +37,7 @@ def serve(log: Path, script: Path = APP, **environment: str) -> Iterator[Server]
             [*command, "--server.headless=true"],
             stdout=stream,
             stderr=stream,
-            env=os.environ | environment,
+            env=os.environ | {"K2GA_AUTOSAVE_DIR": str(log.parent)},
         )
     try:
         while not _listening(port):
@@ -48,6 +46,9 @@ def serve(log: Path, script: Path = APP, **environment: str) -> Iterator[Server]
             time.sleep(0.05)
         yield Server(f"http://127.0.0.1:{port}", process.pid, log)
     finally:
+        process.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(10)
         process.kill()
         process.wait()
 
@@ -64,29 +65,34 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+_IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
+_DRAWN = "Math.max(0, ...[...document.querySelectorAll('[data-drawn]')].map(e => e.dataset.drawn))"
+
+
 class Tab:
     """One browser tab on the dashboard. `page` is Playwright's own."""
 
     def __init__(self, page: Page, url: str) -> None:
-        self.page, self.settled, self._clicked = page, 0, 0.0
+        self.page = page
         page.set_default_timeout(PATIENCE)
         page.goto(url)
         self.settle()
 
-    def settle(self) -> None:
-        """Wait until the page's script has run, and has stayed idle for a moment."""
-        self.settled += 1
-        self.page.evaluate("window.idleSince = 0")
-        self.page.wait_for_function(
-            """quiet => {
-                const idle = document.querySelector('[data-test-script-state=notRunning]')
-                    && document.querySelector('[data-testid=stElementContainer]');
-                window.idleSince = idle ? window.idleSince || performance.now() : 0;
-                return idle && performance.now() - window.idleSince > quiet;
-            }""",
-            arg=1000 * QUIET,
-            polling=20,
-        )
+    def stamp(self) -> int:
+        """How many times the page's script has run to its end."""
+        return int(self.page.evaluate(_DRAWN))
+
+    def settle(self, since: int = 0) -> None:
+        """Wait until the script has run to its end since that stamp, and is not running."""
+        self.page.wait_for_function(f"since => {_DRAWN} > since && {_IDLE}", arg=since, polling=20)
+
+    @contextmanager
+    def answered(self) -> Iterator[None]:
+        """Around an act that the server must hear of: wait for the page that it gives."""
+        self.settle()
+        since = self.stamp()
+        yield
+        self.settle(since)
 
     def keyed(self, key: str) -> Locator:
         """The element that was given this `key=`."""
@@ -98,46 +104,73 @@ class Tab:
         return self.page.locator("button:visible").filter(has=text).first
 
     def click(self, label: str) -> None:
-        self.button(label).click()
-        self.settle()
+        with self.answered():
+            self.button(label).click()
+
+    def menu(self, key: str) -> Locator:
+        """Open the menu with this key."""
+        self.keyed(key).locator("button:visible").first.click()
+        expect(
+            body := self.page.get_by_test_id("stPopoverBody").filter(visible=True).last
+        ).to_be_visible()
+        return body
+
+    def close_menu(self) -> None:
+        menus = self.page.get_by_test_id("stPopoverBody").filter(visible=True)
+        self.page.mouse.click(3, 300)
+        expect(menus).to_have_count(0)
 
     def visit(self, view: str) -> None:
         """Go to a view by its title."""
-        self.page.get_by_test_id("stTopNavLink").filter(has_text=view).first.click()
-        self.settle()
+        with self.answered():
+            self.page.get_by_test_id("stTopNavLink").filter(has_text=view).first.click()
 
     def choose(self, label: str, option: str) -> None:
-        """Pick an option in the select box with this label."""
+        """Pick another option in the select box with this label, or one more in a multiple one."""
         box = self.page.get_by_role("combobox", name=label).first
-        box.click()
-        box.fill(option)
-        self.page.get_by_role("option", name=option, exact=True).click()
-        self.settle()
+        with self.answered():
+            box.click()
+            box.fill(option)
+            self.page.get_by_role("option", name=option, exact=True).click()
+        self.page.evaluate("document.activeElement.blur()")
+        expect(self.page.get_by_role("listbox")).to_have_count(0)
+
+    def field(self, label: str) -> Locator:
+        return self.page.locator("input").and_(self.page.get_by_label(label, exact=True))
 
     def fill(self, label: str, value: object) -> None:
-        """Type into the field with this label."""
-        field = self.page.locator("input").and_(self.page.get_by_label(label, exact=True))
-        field.fill(str(value))
-        field.press("Enter")
-        self.settle()
+        """Type another value into the field with this label."""
+        with self.answered():
+            self.field(label).fill(str(value))
+            self.field(label).press("Enter")
+
+    def tick(self, label: str) -> None:
+        text = self.page.get_by_text(label, exact=True)
+        with self.answered():
+            self.page.get_by_test_id("stCheckbox").locator(text).click()
 
     def sample(self, title: str) -> None:
-        """On the first screen, take the sample whose title has this word."""
-        self.page.locator("[class*=st-key-sample-] button").filter(has_text=title).first.click()
-        expect(self.keyed("learn").locator("button:enabled").first).to_be_visible()
-        self.settle()
+        """Take the sample whose title has this word."""
+        with self._opening():
+            self.page.locator("[class*=st-key-sample-] button").filter(has_text=title).first.click()
 
     def upload(self, file: Path | str, content: bytes | None = None) -> None:
         """In the Learn view, upload a path, or these bytes under a file name."""
-        if self.keyed("open").count():
-            self.keyed("open").locator("button:visible").click()
-        self.send("upload", file, content)
-        self.page.keyboard.press("Escape")
-        self.settle()
+        with self._opening():
+            self.send("upload", file, content)
+
+    @contextmanager
+    def _opening(self) -> Iterator[None]:
+        if in_menu := self.keyed("open").count():
+            self.menu("open")
+        with self.answered():
+            yield
+        if in_menu:
+            self.close_menu()
 
     def send(self, key: str, file: Path | str, content: bytes | None = None) -> None:
-        """Give a file to the `options.uploader` with this key."""
-        field = self.page.locator(f"[class*=st-key-{key}-]")
+        """Give a file to the `fields.uploader` of this name."""
+        field = self.page.locator(f"[class*=st-key-{key}-]:has(input[type=file])")
         used = re.findall(rf"st-key-({key}-\d+)", field.get_attribute("class") or "")[0]
         payload: Any = {"name": str(file), "mimeType": "text/plain", "buffer": content}
         field.locator("input").set_input_files(file if content is None else payload)
@@ -159,15 +192,23 @@ class Tab:
 
     def learn(self) -> None:
         """In the Learn view, click Learn and wait for the run to end."""
-        number = self.run_number()
+        before = self.run_number()
         self.start()
-        self.wait_for_run(number + 1)
+        self.page.wait_for_function(
+            "before => document.querySelector('.st-key-run-summary')"
+            "?.textContent.match(/\\d+/)[0] > before",
+            arg=before,
+            polling=20,
+        )
+        self.settle()
 
     def start(self) -> None:
-        """Click Learn, late enough not to be taken for the end of a double click."""
-        time.sleep(max(0.0, self._clicked + 0.8 - time.monotonic()))
         self.keyed("learn").locator("button:visible").click()
-        self._clicked = time.monotonic()
+
+    def act(self, label: str, *pair: str) -> None:
+        """Select the edge between these two, and click one of the buttons that this brings."""
+        self.click_network(*pair)
+        self.keyed("selection").get_by_role("button", name=label, exact=True).first.click()
 
     def drawn(self, key: str = "network") -> dict[str, Any]:
         """The nodes and edges that are on the network's canvas."""
@@ -182,6 +223,8 @@ class Tab:
 
     def point_of(self, *ends: str) -> tuple[float, float]:
         """Where on the screen a click hits this node, or the edge between these two."""
+        self.page.mouse.move(0, 0)  # nodes hold still under the pointer
+        self.page.wait_for_function("window.k2gaNetworks?.network && !k2gaNetworks.network.aimed")
         self.keyed("network").scroll_into_view_if_needed()
         return self.page.evaluate(
             """ends => {
@@ -204,6 +247,7 @@ class Tab:
     def heatmap(self) -> dict[tuple[str, str], str]:
         """What hovering says of each cell of the heatmap, by row and column."""
         chart = self.keyed("heatmap").locator(".js-plotly-plot")
+        expect(chart.locator(".hm")).to_be_attached()
         rows = chart.evaluate("chart => chart.data[0].text")
         cells = (re.sub("</?b>", "", cell).split("<br>") for row in rows for cell in row)
         return {(row, column): value for row, column, value in cells}
@@ -217,12 +261,8 @@ class Tab:
 
     def download(self, label: str) -> bytes:
         """Click a download button, and return the file."""
-        try:
-            with self.page.expect_download(timeout=PATIENCE / 3) as download:
-                self.button(label).click()
-        except TimedOut:  # a click that lands during a rerun is lost, and a user clicks again
-            with self.page.expect_download() as download:
-                self.button(label).click()
+        with self.page.expect_download() as download:
+            self.button(label).click()
         return download.value.path().read_bytes()
 
     def traces(self, key: str) -> list[dict[str, Any]]:

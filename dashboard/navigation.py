@@ -1,11 +1,11 @@
-"""The list of views. Each is `dashboard/views/NAME.py`, with `show(workspace)`."""
+"""The list of views. Each is `dashboard/views/NAME/`, with `show(session)`."""
 
 from importlib import import_module
 
 import streamlit as st
 
 from dashboard import tabs, warmup
-from dashboard.workspace import Workspace
+from dashboard.session.state import Session
 
 VIEWS = {
     "learn": ("Learn", "hub"),
@@ -41,19 +41,19 @@ def link(view: str, label: str) -> None:
     st.page_link(page(view), label=label)
 
 
-def needs_table(workspace: Workspace) -> bool:
+def needs_table(session: Session) -> bool:
     """Whether a table is still missing. If so, say where to get one: the view should return."""
-    if workspace.table is None:
+    if session.table is None:
         st.info("There is no table yet.")
         link("learn", "Upload a table, or try a sample")
-    return workspace.table is None
+    return session.table is None
 
 
-def needs_result(workspace: Workspace) -> bool:
+def needs_result(session: Session) -> bool:
     """Whether a network is still missing. If so, say where to get one: the view should return."""
-    if needs_table(workspace):
+    if needs_table(session):
         return True
-    if workspace.result is None:
+    if session.result is None:
         st.info("There is no network yet.")
         link("learn", "Learn a network")
-    return workspace.result is None
+    return session.result is None

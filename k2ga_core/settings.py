@@ -187,7 +187,7 @@ class Settings:
         "mapping")
     filters: Mapping[str, Any] = _option(
         {}, "data", "Row filters",
-        "Keep only the rows in which each named column has one of the listed values.",
+        "Keep only the rows in which each named column has a listed value, or lies in a range.",
         "mapping")
 
     counts: str | bool | None = _option(
@@ -281,6 +281,7 @@ class Settings:
 
 
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+CONSTRAINTS = tuple(name for name, each in OPTIONS.items() if each.group == "constraints")
 
 PRESETS = {
     "default": Settings(),

@@ -3,7 +3,7 @@
 import typer.main
 
 from k2ga_core.cli import app
-from k2ga_core.data.choices import CHOICES
+from k2ga_core.data.columns.choices import CHOICES
 from k2ga_core.settings import OPTIONS, PRESETS
 from tests.shared import ROOT
 

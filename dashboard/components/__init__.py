@@ -1,1 +1,1 @@
-"""The parts of the page that run in the browser: Streamlit components without a build step."""
+"""What the views share: widgets that are tied to the session, and the parts in JavaScript."""

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-_SCRIPT = Path(__file__).with_suffix(".js").read_text()
+_SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
 def listen(

@@ -3,6 +3,9 @@
 
 const FRESH = "#009e73";
 const LARGEST_FIT = 1.15;
+const READABLE = 0.66; // the least zoom at which names can be read
+const OVERVIEW_NODES = 100; // a larger network opens whole, without its names
+const SETTLING = 500; // milliseconds after a move in which a tap may have been aimed elsewhere
 
 export default function (component) {
   const drawings = (window.k2gaNetworks ??= {});
@@ -37,19 +40,17 @@ class Drawing {
       element("button", tools, { textContent, title, onclick });
     tool("+", "Zoom in", () => this.zoom(1.4));
     tool("−", "Zoom out", () => this.zoom(1 / 1.4));
-    tool("Fit", "Show the whole network", () => this.fit());
+    tool("Fit", "Show the whole network", () => this.fit(true));
     this.tidy = tool("Tidy", "Arrange the nodes afresh, for the present edges", () => {
       this.dragged.clear();
       this.layout = null;
       this.send("tidy", true);
     });
 
-    this.canvas.addEventListener("pointerleave", () => this.hush());
-    this.network.on("click", (event) => this.click(event));
-    this.network.on("hoverEdge", ({ edge }) => this.say("edge", this.edges.get(edge)));
-    this.network.on("hoverNode", () => this.say("node"));
-    this.network.on("blurEdge", () => this.say());
-    this.network.on("blurNode", () => this.say());
+    this.canvas.addEventListener("pointermove", (event) => this.aim(event));
+    this.canvas.addEventListener("pointerdown", (event) => this.aimed || this.aim(event));
+    this.canvas.addEventListener("pointerleave", () => this.leave());
+    this.network.on("click", () => this.click());
     this.network.on("dragEnd", ({ nodes }) => this.dropped(nodes));
     this.network.on("zoom", () => (this.moved = true));
     this.network.on("resize", () => this.moved || setTimeout(() => this.fit()));
@@ -58,7 +59,7 @@ class Drawing {
   }
 
   update({ data, parentElement, setTriggerValue }) {
-    const foundBefore = this.data?.found;
+    const before = String(this.data?.selected);
     Object.assign(this, { data, send: setTriggerValue });
     this.tidy.hidden = !data.tidy;
     this.canvas.style.height = `${data.height}px`;
@@ -66,20 +67,39 @@ class Drawing {
     this.network.setSize("100%", "100%");
     this.paint();
 
-    const layout = JSON.stringify(data.nodes);
-    if (layout !== this.layout) {
-      this.layout = layout;
-      // The last few layouts, so that leaving a Markov blanket brings the user's own places back.
-      if (this.dragged.size > 8) this.dragged.delete(this.dragged.keys().next().value);
-      replace(this.nodes, data.nodes.map((node) => ({ ...node, ...this.dragged.get(layout)?.[node.id] })));
-      this.fit();
-    }
-    const found = this.nodes.get(data.found ?? "") ? [data.found] : [];
-    this.network.selectNodes(found, false);
-    if (found.length && data.found !== foundBefore && this.network.getScale() < 0.5) {
-      this.network.focus(data.found, { scale: 0.8, locked: false });
+    this.arrange();
+    this.mark();
+    const [node, other] = this.selected;
+    if (node && !other && node !== before && !this.inView(node)) {
+      this.network.focus(node, { scale: Math.max(0.8, this.network.getScale()), locked: false });
       this.moved = true;
     }
+  }
+
+  // Nodes hold still under the pointer, so that what is aimed at is what is clicked.
+  arrange() {
+    const { nodes } = this.data;
+    const layout = JSON.stringify(nodes);
+    const sameNodes = nodes.length === this.nodes.length && nodes.every(({ id }) => this.nodes.get(id));
+    if (layout === this.layout || (this.aimed && sameNodes)) return;
+    this.layout = layout;
+    this.arrangedAt = performance.now();
+    // The last few layouts, so that leaving a Markov blanket brings the user's own places back.
+    if (this.dragged.size > 8) this.dragged.delete(this.dragged.keys().next().value);
+    replace(this.nodes, nodes.map((node) => ({ ...node, ...this.dragged.get(layout)?.[node.id] })));
+    this.fit();
+  }
+
+  mark() {
+    this.selected = this.data.selected.filter((id) => this.nodes.get(id));
+    const edges = [JSON.stringify(this.selected)].filter((id) => this.edges.get(id));
+    this.network.setSelection({ nodes: this.selected, edges }, { highlightEdges: false });
+  }
+
+  inView(node) {
+    const { x, y } = this.network.canvasToDOM(this.network.getPosition(node));
+    const inside = x > 0 && y > 0 && x < this.canvas.clientWidth && y < this.canvas.clientHeight;
+    return inside && this.network.getScale() >= READABLE;
   }
 
   themeNow() {
@@ -95,8 +115,11 @@ class Drawing {
       this.network.setOptions(options);
       this.network.setOptions({
         interaction: { selectConnectedEdges: false },
-        nodes: { color: { highlight: { border: palette.required } } },
-        edges: { font: { color: palette.text, strokeColor: palette.background, size: 13 } },
+        nodes: {
+          color: { highlight: { border: palette.required } },
+          scaling: { label: { drawThreshold: 8 } },
+        },
+        edges: { selectionWidth: 2 },
       });
     }
     const dense = this.data.edges.length > 2.5 * this.data.nodes.length;
@@ -114,13 +137,35 @@ class Drawing {
     this.legend.replaceChildren(...this.data.legend.map((sample) => key(sample, palette)));
   }
 
-  fit() {
+  // A network that is too large for its names to be read opens on its busiest node.
+  fit(whole = false) {
     this.network.fit({ maxZoomLevel: LARGEST_FIT });
-    this.moved = false;
+    const small = this.network.getScale() < READABLE;
+    const cropped = small && !whole && this.nodes.length <= OVERVIEW_NODES;
+    if (cropped) this.crop();
+    this.idle = cropped ? "Drag to see the rest" : small ? "Zoom in for the names" : "";
+    this.moved = whole;
+    this.say();
+  }
+
+  crop() {
+    const places = this.network.getPositions();
+    const degree = (id) => this.network.getConnectedEdges(id).length;
+    const busiest = Object.keys(places).reduce((a, b) => (degree(b) > degree(a) ? b : a));
+    const position = this.network.getViewPosition();
+    const scale = this.network.getScale();
+    for (const [axis, size] of [["x", this.canvas.clientWidth], ["y", this.canvas.clientHeight]]) {
+      const reach = Math.max(...Object.values(places).map((at) => Math.abs(at[axis] - position[axis])));
+      const slack = Math.max(0, Math.min(reach + 60, size / 2 / scale) - size / 2 / READABLE);
+      position[axis] += Math.max(-slack, Math.min(slack, places[busiest][axis] - position[axis]));
+    }
+    this.network.moveTo({ position, scale: READABLE });
   }
 
   zoom(factor) {
     this.network.moveTo({ scale: this.network.getScale() * factor });
+    this.idle = "";
+    this.say();
     this.moved = true;
   }
 
@@ -130,10 +175,31 @@ class Drawing {
     this.dragged.set(this.layout, { ...this.dragged.get(this.layout), ...places });
   }
 
-  say(kind, edge) {
-    const hint = this.data.hints[kind] ?? "";
-    this.hint.textContent = hint.replace(/\{(from|to)\}/g, (_, end) => edge[end]);
-    this.canvas.style.cursor = hint ? "pointer" : "";
+  // What lay under the pointer when it last moved stays the target, even if the search drops it.
+  aim({ clientX, clientY, pointerType }) {
+    const box = this.canvas.getBoundingClientRect();
+    const point = { x: clientX - box.left, y: clientY - box.top };
+    const node = this.network.getNodeAt(point);
+    const edge = this.network.getEdgeAt(point);
+    const blind = pointerType === "touch" && performance.now() - this.arrangedAt < SETTLING;
+    this.aimed = blind ? [] : node !== undefined ? [node] : JSON.parse(edge ?? "[]");
+    this.say();
+  }
+
+  leave() {
+    // A finger leaves before its tap is reported.
+    setTimeout(() => {
+      if (this.canvas.matches(":hover") && matchMedia("(hover: hover)").matches) return;
+      this.aimed = null;
+      this.hush();
+      this.arrange();
+    });
+  }
+
+  say() {
+    const target = this.data.clickable ? (this.aimed ?? []).join(" – ") : "";
+    this.hint.textContent = target || this.idle || "";
+    this.canvas.style.cursor = target ? "pointer" : "";
   }
 
   // vis-network leaves its tooltip up when the edge goes, or when the pointer leaves the canvas.
@@ -142,13 +208,11 @@ class Drawing {
     this.canvas.querySelector(".vis-tooltip")?.style.setProperty("visibility", "hidden");
   }
 
-  click({ pointer }) {
-    const node = this.network.getNodeAt(pointer.DOM);
-    const id = this.network.getEdgeAt(pointer.DOM);
-    if (node !== undefined) {
-      if (this.data.hints.node) this.send("clicked", [node]);
-    } else if (id !== undefined && this.data.hints.edge) {
-      this.send("clicked", JSON.parse(id));
+  click() {
+    if (this.data.clickable && this.aimed?.length && window.k2gaIsDeliberate()) {
+      this.send("clicked", this.aimed);
+    } else {
+      this.mark();
     }
   }
 }

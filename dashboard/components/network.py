@@ -1,8 +1,4 @@
-"""The network that can be dragged, zoomed and clicked, drawn by the vis-network that pyvis bundles.
-
-network.draw(graph, "confidence-network", places.of(workspace, graph),
-             edge_looks={(a, b): {"width": 3, "label": "92%", "title": "In 92% of resamples"}})
-"""
+"""The network that can be dragged, zoomed and clicked, drawn by pyvis's copy of vis-network."""
 
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -14,7 +10,7 @@ import streamlit as st
 from k2ga_core.export import interactive, style
 
 Edge = tuple[str, str]
-_SCRIPT, _STYLE = (Path(__file__).with_suffix(end).read_text() for end in (".js", ".css"))
+_SCRIPT, _STYLE = (Path(__file__).with_suffix(end).read_text("utf-8") for end in (".js", ".css"))
 
 
 def draw(
@@ -26,19 +22,16 @@ def draw(
     edge_looks: Mapping[Edge, Mapping[str, Any]] | None = None,
     legend: list[tuple[style.Stroke, str]] | None = None,
     fresh: Collection[Edge] = (),
-    found: str | None = None,
-    hints: Mapping[str, str] | None = None,
-    on_edge: Callable[[str, str], object] | None = None,
-    on_node: Callable[[str], object] | None = None,
+    selected: Collection[str | None] = (),
+    on_click: Callable[..., object] | None = None,
     on_tidy: Callable[[], None] | None = None,
 ) -> None:
     """Draw `graph`, whose edges are as `make_graph` gives them. All text is shown as typed.
 
     Zoom and dragged nodes stay as the user left them for as long as `places` stays the same.
     `edge_looks` overrides vis-network's settings for single edges, and `legend` the usual legend.
-    `fresh` edges and the `found` node stand out. `hints` says what a click would do, on an "edge"
-    (where {from} and {to} stand for its ends) and on a "node". `on_tidy` adds a button that asks
-    for new places.
+    `fresh` edges and `selected` nodes stand out. `on_click` gets a node, or the ends of an edge.
+    `on_tidy` adds a button that asks for new places.
     """
     edges = interactive.edges(graph, places)
     for edge, pair in zip(edges, graph.edges, strict=True):
@@ -52,9 +45,9 @@ def draw(
         "height": height,
         "nodes": interactive.nodes(graph, places),
         "edges": edges,
-        "found": found,
+        "selected": list(selected),
         "tidy": on_tidy is not None,
-        "hints": hints or {},
+        "clickable": on_click is not None,
         "legend": [each._asdict() | {"text": text, "weight": None} for each, text in samples],
         "themes": {
             name: {"palette": palette._asdict(), "options": interactive.options(palette)}
@@ -63,11 +56,8 @@ def draw(
     }
 
     def clicked() -> None:
-        ends = st.session_state[key].get("clicked") or ()
-        if len(ends) == 2 and on_edge:
-            on_edge(*ends)
-        elif len(ends) == 1 and on_node:
-            on_node(*ends)
+        if on_click and (ends := st.session_state[key].get("clicked")):
+            on_click(*ends)
 
     # A component of its own, whose content never changes, so that the browser runs it only once.
     library = f"{interactive.library()}\nexport default function () {{}}"

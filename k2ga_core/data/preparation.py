@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -11,12 +12,12 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import report
-from k2ga_core.data.cells import Cells, column_arrays
-from k2ga_core.data.choices import Choices
+from k2ga_core.data.columns.cells import Cells, column_arrays
+from k2ga_core.data.columns.choices import Choices
+from k2ga_core.data.columns.numbers import decimal_mark
+from k2ga_core.data.columns.outcome import Outcome, settle
 from k2ga_core.data.dataset import Dataset
-from k2ga_core.data.filters import matching_rows
-from k2ga_core.data.numbers import decimal_mark
-from k2ga_core.data.outcome import Outcome, settle
+from k2ga_core.data.filters import matching_rows, rows_in_range
 from k2ga_core.data.patterns import SkippedBlock, skipped_blocks
 from k2ga_core.data.schema import GAP, Schema
 from k2ga_core.errors import K2GAError, unknown
@@ -100,7 +101,7 @@ def survey(
         return Prepared(table, Dataset(schema, plain[0]), np.arange(len(table)), explain)
 
     choices = _choices(settings.columns, names)
-    rows = _filtered(settings.filters, names, arrays, choices, rows)
+    rows = _filtered(table, settings, choices, rows)
     outcomes = _settle_all(table, names, arrays, rows, choices, settings)
     while gappy := [each for each in outcomes if each.drops_rows and each.codes is not None]:
         complete = np.flatnonzero(np.logical_and.reduce([each.codes != GAP for each in gappy]))
@@ -145,14 +146,7 @@ def _settle_all(
     choices: dict[str, Choices],
     settings: Settings,
 ) -> list[Outcome]:
-    @cache
-    def table_decimal() -> str:
-        """The decimal mark for a column that reads both ways, going by the rest of the table."""
-        heads = (Cells.of(array[:1000]) for array in arrays)
-        marks = {decimal_mark(head.texts) for head in heads if head.typed_numbers is None}
-        if len(proven := marks & {".", ","}) == 1:
-            return str(proven.pop())
-        return "?" if how_read(table).get("separator") == ";" else "."
+    table_decimal = cache(partial(_decimal_mark, table))
 
     def one(name: str, array: Any) -> Outcome:
         return settle(name, array, rows, choices.get(name, _NO_CHOICES), settings, table_decimal)
@@ -161,6 +155,15 @@ def _settle_all(
         return list(map(one, names, arrays, strict=False))
     with ThreadPoolExecutor(min(settings.threads or os.cpu_count() or 1, 4)) as pool:
         return list(pool.map(one, names, arrays))
+
+
+def _decimal_mark(table: pd.DataFrame) -> str:
+    """The decimal mark for a column that reads both ways, going by the rest of the table."""
+    heads = map(Cells.of, column_arrays(table.head(1000)))
+    marks = {decimal_mark(head.texts) for head in heads if head.typed_numbers is None}
+    if len(proven := marks & {".", ","}) == 1:
+        return str(proven.pop())
+    return "?" if how_read(table).get("separator") == ";" else "."
 
 
 def _find(name: str, names: Mapping[str, str]) -> str:
@@ -180,20 +183,38 @@ def _choices(given: Mapping[str, Any], names: list[str]) -> dict[str, Choices]:
     return choices
 
 
+def rows_outside(rows: pd.DataFrame, settings: Settings) -> dict[str, int]:
+    """For each filter, how many of these new rows have a value that it would not keep."""
+    names, found = distinct_names(rows.columns), {}
+    choices = _choices({n: each for n, each in settings.columns.items() if n in names}, names)
+    for name, wanted in settings.filters.items():
+        with suppress(K2GAError):  # the rows lack that column, or its numbers
+            kept = _kept(rows, choices, name, wanted, strict=False)
+            found[name] = int((~kept & ~_kept(rows, choices, name, "", strict=False)).sum())
+    return {name: count for name, count in found.items() if count}
+
+
 def _filtered(
-    filters: Mapping[str, Any],
-    names: list[str],
-    arrays: list[Any],
-    choices: dict[str, Choices],
-    rows: np.ndarray | None,
+    table: pd.DataFrame, settings: Settings, choices: dict[str, Choices], rows: np.ndarray | None
 ) -> np.ndarray | None:
-    known = {each.name: name for name, each in choices.items() if each.name}
-    known |= {name: name for name in names}
-    for name, wanted in filters.items():
-        keep = matching_rows(name, arrays[names.index(_find(name, known))], wanted)
+    for name, wanted in settings.filters.items():
+        keep = _kept(table, choices, name, wanted)
         rows = np.flatnonzero(keep) if rows is None else rows[keep[rows]]
         if not len(rows):
             raise K2GAError(
                 f'No row is left after the filter on "{name}". Keep more of its values.'
             )
     return rows
+
+
+def _kept(
+    table: pd.DataFrame, choices: dict[str, Choices], name: str, wanted: Any, strict: bool = True
+) -> np.ndarray:
+    names = distinct_names(table.columns)
+    known = {each.name: source for source, each in choices.items() if each.name}
+    source = _find(name, known | {each: each for each in names})
+    array = table.iloc[:, names.index(source)].array
+    if isinstance(wanted, Mapping):
+        own = choices.get(source, _NO_CHOICES)
+        return rows_in_range(name, array, wanted, own, partial(_decimal_mark, table))
+    return matching_rows(name, array, wanted, strict)

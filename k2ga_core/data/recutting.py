@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from k2ga_core import limits
-from k2ga_core.data.binning import bin_numbers, label_bins, without_empty_bins
+from k2ga_core.data.columns.binning import bin_numbers, label_bins, without_empty_bins
 from k2ga_core.data.dataset import Dataset
 from k2ga_core.data.schema import GAP, Column, Schema
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data.outcome import Outcome
+from k2ga_core.data.columns.outcome import Outcome
 from k2ga_core.data.patterns import SkippedBlock, repeats
 from k2ga_core.data.schema import Schema
 from k2ga_core.reading.layout import distinct_names, renamings

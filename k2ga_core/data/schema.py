@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from k2ga_core import limits
-from k2ga_core.data.binning import bin_numbers
-from k2ga_core.data.cells import Cells, column_arrays
-from k2ga_core.data.numbers import NumberStyle, parse_numbers
+from k2ga_core.data.columns.binning import bin_numbers
+from k2ga_core.data.columns.cells import Cells, column_arrays
+from k2ga_core.data.columns.numbers import NumberStyle, parse_numbers
 from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.reading.compact import look_up
 from k2ga_core.reading.layout import distinct_names

@@ -15,6 +15,7 @@ from k2ga_core.export.style import FONT_SIZE, LIGHT, Palette, Stroke, hub_colour
 
 Places = Mapping[str, tuple[float, float]]
 MOST_BENT_EDGES = 400
+_BENDS = (0.0, *(side * step / 20 for step in range(1, 13) for side in (1, -1)))
 
 
 @cache
@@ -37,7 +38,14 @@ def edges(graph: nx.DiGraph, places: Places, palette: Palette = LIGHT) -> list[d
     """An edge that would run behind a third node, at these places, bends around it."""
     drawn = strokes(graph)
     bend = len(drawn) <= MOST_BENT_EDGES and all(name in places for name in graph)
-    centres = np.array([complex(*places[name]) for name in graph] if bend else [])
+    boxes, number = _boxes(graph, places) if bend else None, {n: i for i, n in enumerate(graph)}
+
+    def curve(*ends: str) -> dict[str, Any] | bool:
+        own = [number[name] for name in ends]
+        if boxes is None:
+            return False
+        return _curve(boxes[own[0], 0], boxes[own[1], 0], np.delete(boxes, own, axis=0))
+
     return [
         {
             "from": str(each.source),
@@ -49,7 +57,7 @@ def edges(graph: nx.DiGraph, places: Places, palette: Palette = LIGHT) -> list[d
                 "to": {"enabled": each.head, "scaleFactor": 0.7},
                 "from": {"enabled": each.required, "type": "circle", "scaleFactor": 0.5},
             },
-            "smooth": bend and _curve(places[each.source], places[each.target], centres),
+            "smooth": curve(each.source, each.target),
         }
         for each in drawn
     ]
@@ -116,14 +124,28 @@ def _about(stroke: Stroke) -> str:
     return "\n".join(lines)
 
 
-def _curve(
-    start: tuple[float, float], end: tuple[float, float], centres: np.ndarray
-) -> dict[str, Any] | bool:
-    span = complex(*end) - complex(*start)
-    # With the edge as the unit, the real part runs along it and the imaginary part across it.
-    seen = (centres - complex(*start)) / (span or 1)
-    near = seen[(abs(seen.real - 0.5) < 0.45) & (abs(seen.imag * span) < 2.5 * FONT_SIZE)]
-    if not near.size:
+def _curve(start: complex, end: complex, others: np.ndarray) -> dict[str, Any] | bool:
+    """The least bend that keeps clear of the other boxes, or that cuts through the least of them.
+
+    `others` has a centre and a half-size for each box. The control point is vis-network's own.
+    """
+    span, along = end - start, np.linspace(0, 1, 41)[:, None]
+    centres, sizes = others[abs(others[:, 0] - start - span / 2) < abs(span) + 100].T
+
+    def cuts(bend: float) -> int:
+        control = start + span * (abs(bend) + 1) / 2 * np.exp(-0.5j * np.pi * bend)
+        line = (1 - along) ** 2 * start + 2 * along * (1 - along) * control + along**2 * end
+        away = line - centres
+        return int(((abs(away.real) < sizes.real) & (abs(away.imag) < sizes.imag)).sum())
+
+    if not cuts(0) or not (bend := min(_BENDS, key=cuts)):
         return False
-    side = "curvedCW" if near.imag.mean() >= 0 else "curvedCCW"
-    return {"enabled": True, "type": side, "roundness": round(min(0.5, 90 / abs(span)), 2)}
+    side = "curvedCW" if bend > 0 else "curvedCCW"
+    return {"enabled": True, "type": side, "roundness": abs(bend)}
+
+
+def _boxes(graph: nx.DiGraph, places: Places) -> np.ndarray:
+    """Each node's centre and half-size, with a margin, as complex numbers."""
+    labels = [layout.wrap(name).split("\n") for name in graph]
+    sizes = [complex(4 * max(map(len, lines)) + 16, 7 * len(lines) + 16) for lines in labels]
+    return np.column_stack([[complex(*places[name]) for name in graph], sizes])

@@ -9,6 +9,7 @@ The CSV has the columns `kind`, `from`, `to` and `tier`:
     tier,Smoker,,1
 """
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -98,6 +99,18 @@ class ConstraintList:
             if each.kind == TIER:
                 groups.setdefault(each.tier, []).append(each.source)
         return tuple(tuple(groups[number]) for number in sorted(groups))
+
+    def ruled_out(self, edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+        """Those of the edges that these constraints do not allow."""
+        own, tier = set(self), {each.source: each.tier for each in self if each.kind == TIER}
+        return [
+            (parent, child)
+            for parent, child in edges
+            if Constraint(FORBID_CONNECTION, parent, child).normal() in own
+            or Constraint(FORBID_DIRECTION, parent, child) in own
+            or Constraint(REQUIRE, child, parent) in own
+            or tier.get(parent, -1) > tier.get(child, math.inf)
+        ]
 
     def keywords(self) -> dict[str, Any]:
         """All four constraint keywords, for `learn` or `Settings.but`."""

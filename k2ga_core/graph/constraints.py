@@ -12,8 +12,6 @@ from k2ga_core import limits
 from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.settings import Settings
 
-CONSTRAINTS = ("forbidden_pairs", "forbidden_edges", "required_edges", "tiers")
-
 
 class Rules(NamedTuple):
     """Constraints by column number. Both matrices are indexed [child, parent]."""

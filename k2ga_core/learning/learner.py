@@ -13,7 +13,6 @@ import pandas as pd
 from k2ga_core.compute.team import Team
 from k2ga_core.data import GAP, Prepared, prepare
 from k2ga_core.graph.constraints import (
-    CONSTRAINTS,
     Rules,
     given_connections,
     k2_order,
@@ -30,7 +29,7 @@ from k2ga_core.scoring.tables.formulas import SCALE
 from k2ga_core.search.method import Method
 from k2ga_core.search.methods import make_method
 from k2ga_core.search.problem import Problem
-from k2ga_core.settings import Settings
+from k2ga_core.settings import CONSTRAINTS, Settings
 
 type Table = pd.DataFrame | str | os.PathLike[str] | Prepared
 OnProgress = Callable[[Snapshot], object]

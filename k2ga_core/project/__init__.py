@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +21,9 @@ from k2ga_core.studies.bootstrap import Resampled
 from k2ga_core.studies.cross_validation import CrossValidated
 from k2ga_core.studies.tuning import Study
 
-FORMAT, VERSION = "k2ga-project", 1
+type Document = dict[str, Any]
+
+FORMAT, VERSION = "k2ga-project", 2
 STUDY_KINDS: dict[str, type[BaseStudy]] = {
     "tuning": Study,
     "resamples": Resampled,
@@ -32,7 +35,8 @@ STUDY_KINDS: dict[str, type[BaseStudy]] = {
 class Project:
     """`studies` holds what `tune`, `bootstrap` and `cross_validate` return.
 
-    `settings` are the column choices, constraints and options as they stand.
+    `settings` are the column choices, constraints and options as they stand. `page` is the
+    dashboard's own record, in plain values: the run on show, Undo and the forms.
     """
 
     table: pd.DataFrame = field(repr=False)
@@ -41,6 +45,7 @@ class Project:
     settings: Settings | None = None
     name: str = ""
     read_options: dict[str, Any] = field(default_factory=dict)
+    page: dict[str, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.table, pd.DataFrame):
@@ -59,17 +64,11 @@ class Project:
         with Archive(stream, writing=True) as archive:
             counts = {"runs": len(self.runs), "studies": len(self.studies)}
             archive.write_json("format.json", {"format": FORMAT, "version": VERSION} | counts)
-            project = {"table": self.table, "name": self.name, "read_options": self.read_options}
-            settings = self.settings and vars(self.settings)
-            write_document(archive, "project", project | {"settings": settings})
+            write_document(archive, "project", {"table": self.table} | describe(self))
             for number, run in enumerate(self.runs):
-                facts, frames = run.to_parts()
-                write_document(archive, f"runs/{number}", {"facts": facts, "frames": frames})
+                write_document(archive, f"runs/{number}", describe_run(run))
             for number, study in enumerate(self.studies):
-                kind = next(name for name, each in STUDY_KINDS.items() if isinstance(study, each))
-                table = None if study.table.equals(self.table) else study.table
-                saved = {"kind": kind, "table": table, "parts": study.to_parts()}
-                write_document(archive, f"studies/{number}", saved)
+                write_document(archive, f"studies/{number}", describe_study(study, self.table))
         return stream.getvalue()
 
 
@@ -114,15 +113,39 @@ def _read(archive: Archive, called: str) -> Project:
             f"{called} has format version {header['version']}, and this K2GA reads up to "
             f"version {VERSION}. Upgrade K2GA to open it."
         )
-    saved = read_document(archive, "project")
+    return rebuild(
+        read_document(archive, "project"),
+        (read_document(archive, f"runs/{number}") for number in range(header["runs"])),
+        (read_document(archive, f"studies/{number}") for number in range(header["studies"])),
+    )
+
+
+def describe(project: Project) -> Document:
+    """All but the table, the runs and the studies."""
+    about = {"name": project.name, "read_options": project.read_options, "page": project.page}
+    return about | {"settings": project.settings and vars(project.settings)}
+
+
+def describe_run(run: Result) -> Document:
+    facts, frames = run.to_parts()
+    return {"facts": facts, "frames": frames}
+
+
+def describe_study(study: BaseStudy, table: pd.DataFrame) -> Document:
+    """It has a table of its own only if that is not the project's."""
+    kind = next(name for name, each in STUDY_KINDS.items() if isinstance(study, each))
+    own = None if study.table.equals(table) else study.table
+    return {"kind": kind, "table": own, "parts": study.to_parts()}
+
+
+def rebuild(saved: Document, runs: Iterable[Document], studies: Iterable[Document]) -> Project:
+    """The project of these descriptions. `saved` also holds the table."""
     table = _frame(saved["table"])
     settings = None if saved["settings"] is None else Settings.of(**saved["settings"])
     project = Project(table, [], [], settings, str(saved["name"]), dict(saved["read_options"]))
-    for number in range(header["runs"]):
-        run = read_document(archive, f"runs/{number}")
-        project.runs.append(Result.from_parts(run["facts"], run["frames"]))
-    for number in range(header["studies"]):
-        study = read_document(archive, f"studies/{number}")
+    project.page = dict(saved.get("page", {}))
+    project.runs = [Result.from_parts(run["facts"], run["frames"]) for run in runs]
+    for study in studies:
         own = table if study["table"] is None else _frame(study["table"])
         project.studies.append(STUDY_KINDS[study["kind"]].from_parts(own, study["parts"]))
     return project

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from k2ga_core.data.cells import cell_text
+from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import check_size
 from k2ga_core.reading.unpack import check_bytes

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from k2ga_core.data.cells import cell_text
+from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.delimited import as_arrow, without_rows
 from k2ga_core.reading.layout import Layout, check_size

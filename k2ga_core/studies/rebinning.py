@@ -6,10 +6,10 @@ import numpy as np
 
 from k2ga_core import limits
 from k2ga_core.data import GAP, Prepared, Schema
-from k2ga_core.data.binning import choose_cuts, without_empty_bins
-from k2ga_core.data.cells import Cells
-from k2ga_core.data.choices import Choices
-from k2ga_core.data.numbers import NumberStyle
+from k2ga_core.data.columns.binning import choose_cuts, without_empty_bins
+from k2ga_core.data.columns.cells import Cells
+from k2ga_core.data.columns.choices import Choices
+from k2ga_core.data.columns.numbers import NumberStyle
 from k2ga_core.data.schema import Column
 from k2ga_core.reading.spelling import fold
 from k2ga_core.settings import Settings

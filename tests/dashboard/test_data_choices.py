@@ -1,7 +1,7 @@
 import pytest
+from dashboard.workspace import Source, Workspace
 
 from dashboard.views import data_choices
-from dashboard.workspace import Source, Workspace
 from k2ga_core import K2GAError
 from sample_data import SAMPLES
 

@@ -6,12 +6,12 @@ import threading
 import weakref
 
 import pytest
+from dashboard.jobs import Jobs
+from dashboard.workspace import Source, Workspace
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.browser import APP
 from dashboard import tabs
-from dashboard.jobs import Jobs
-from dashboard.workspace import Source, Workspace
 from k2ga_core import K2GAError
 from k2ga_core.graph.constraint_list import FORBID_CONNECTION, Constraint
 from k2ga_core.learning.learner import Learner

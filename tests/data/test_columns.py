@@ -7,7 +7,7 @@ import pytest
 
 from k2ga_core import K2GAError
 from k2ga_core.data import GAP, prepare
-from k2ga_core.data.binning import choose_cuts
+from k2ga_core.data.columns.binning import choose_cuts
 from k2ga_core.settings import Settings
 
 RANDOM = np.random.default_rng(0)

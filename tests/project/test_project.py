@@ -118,12 +118,12 @@ def test_a_full_disk_gives_a_message_and_harms_no_file(project, tmp_path, monkey
 
 
 def test_each_kind_of_wrong_file_is_named(saved, tmp_path):
-    newer = {"format.json": json.dumps({"format": "k2ga-project", "version": 2})}
+    newer = {"format.json": json.dumps({"format": "k2ga-project", "version": 99})}
     for source, words in [
         (saved[:-100], "is damaged"),
         (b"a,b\n1,2\n", "not a K2GA project"),
         (zipped({"a.txt": "a"}), "a zip archive, but not"),
-        (zipped(newer), "version 2.*Upgrade"),
+        (zipped(newer), "version 99.*Upgrade"),
         (tmp_path / "absent.k2ga", "No such file"),
         (None, "takes a path"),
     ]:

@@ -1,0 +1,204 @@
+"""One column as a list of values and an index into it, so that work is done once for a value."""
+
+import re
+from collections.abc import Iterator
+from datetime import datetime, time
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from k2ga_core.data.columns.dates import parse_dates
+from k2ga_core.data.columns.numbers import NumberStyle, number_text, parse_numbers
+from k2ga_core.reading.compact import is_compact, look_up, tally
+from k2ga_core.reading.letters import are_empty, trimmed
+
+LONG = 200_000  # rows from which a kernel numbers the texts
+_PROBE = 2_000
+_VARIED = 1_600  # values in the probe, past which a column hardly repeats
+_COULD_BE_NUMBER = re.compile(r"(?i)^[^#]*\d|inf")
+
+
+def cell_text(value: Any) -> str:
+    """A typed value, as a file would spell it."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float):
+        return number_text(value)
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        return value.date().isoformat()
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+
+def column_arrays(table: pd.DataFrame) -> Iterator[Any]:
+    """Each column's array. Going through a Series costs more than learning a small network."""
+    return table._iter_column_arrays()
+
+
+class Cells:
+    """Row r holds value number `index[r]`. With no index, each row's value is listed in turn."""
+
+    def __init__(
+        self, values: pa.Array | np.ndarray, index: np.ndarray | None, own: Any = None
+    ) -> None:
+        self._values, self._index = values, index
+        self.own = own  # the values in their own type, unless that is text
+        self.typed_numbers = values if isinstance(values, np.ndarray) else None
+        self._parsed: dict[NumberStyle | bool, np.ndarray] = {}
+
+    @classmethod
+    def of(cls, array: Any) -> Cells:
+        """From the array of a DataFrame's column, whatever its type."""
+        if isinstance(array, pd.Categorical):
+            return cls._of_values(array.categories, array.codes)
+        if isinstance(array.dtype, pd.StringDtype) or _holds_only_text(array):
+            return cls._of_text(pa.array(array, pa.large_string(), from_pandas=True))
+        if is_compact(array):
+            return cls._of_dictionary(array.__arrow_array__().combine_chunks())
+        if array.dtype.kind == "m":
+            array = pd.Series(array).dt.total_seconds().to_numpy()
+        if array.dtype == np.float64 and len(pd.unique(array[:_PROBE])) > _VARIED:
+            return cls(array, None, array)
+        try:
+            index, values = pd.factorize(array)
+        except TypeError, pa.ArrowException:  # lists and the like cannot be hashed
+            return cls._of_text(pa.array(map(cell_text, array), pa.large_string()))
+        return cls._of_values(pd.Index(values, tupleize_cols=False), index)
+
+    @classmethod
+    def _of_values(cls, values: pd.Index, index: np.ndarray) -> Cells:
+        blank = int(index.min(initial=0) < 0)
+        if blank:
+            index = np.where(index < 0, len(values), index.astype(np.intp))
+        kind = values.dtype.kind
+        if kind in "iuf":
+            exact = values.to_numpy()
+            if kind == "f" and exact.itemsize < 8:  # through text, a float32's 0.1 stays 0.1
+                values = pd.Index(exact.astype(str).astype(float))
+            numbers = values.to_numpy(float)
+            if kind == "f" or np.abs(numbers).max(initial=0) < 2**53:
+                return cls(np.append(numbers, [np.nan] * blank), index, values)
+        texts = values.astype(str).tolist() if kind == "M" else map(cell_text, values.tolist())
+        return cls(pa.array([*texts, *[""] * blank], pa.large_string()), index, values)
+
+    @classmethod
+    def _of_text(cls, texts: pa.Array | pa.ChunkedArray) -> Cells:
+        texts = texts if isinstance(texts, pa.Array) else texts.combine_chunks()
+        texts = texts.fill_null("") if texts.null_count else texts
+        if len(texts) >= LONG:
+            from k2ga_core.reading.numbering import number_texts  # a short table needs no numba
+
+            return cls(*(number_texts(texts) or (texts, None)))
+        if len(texts[:_PROBE].unique()) > _VARIED:
+            return cls(texts, None)
+        coded = texts.dictionary_encode()
+        return cls(coded.dictionary, coded.indices.to_numpy())
+
+    @classmethod
+    def _of_dictionary(cls, coded: pa.DictionaryArray) -> Cells:
+        cells = cls(coded.dictionary, coded.indices.to_numpy())
+        if (used := cells.counts > 0).all():
+            return cells
+        # A dictionary can outlive the rows that used a word, such as an empty row's blank.
+        return cls(coded.dictionary.filter(used), cells.by_row(np.cumsum(used) - 1))
+
+    def __len__(self) -> int:
+        """The number of rows."""
+        return len(self._values if self._index is None else self._index)
+
+    def by_row(self, by_value: np.ndarray) -> np.ndarray:
+        """What each row gets, from what each value gets."""
+        return by_value if self._index is None else look_up(by_value, self._index)
+
+    def rows_with(self, which: np.ndarray) -> int:
+        """How many rows hold one of the flagged values."""
+        return int(np.count_nonzero(which) if self._index is None else self.counts[which].sum())
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many rows hold each value."""
+        if self._index is None:
+            return np.ones(len(self), np.int8)
+        return tally(self._index, len(self._values))
+
+    @cached_property
+    def raw(self) -> pa.Array:
+        """Each value as text, exactly as it stands."""
+        if self.typed_numbers is None:
+            return self._values
+        return pa.array(map(cell_text, self._values.tolist()), pa.large_string())
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        """Each value as text, trimmed."""
+        return trimmed(self.raw)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        """Which values are blank."""
+        if self.typed_numbers is not None:
+            return np.isnan(self.typed_numbers)
+        return are_empty(self.texts)
+
+    def spelt(self, which: np.ndarray) -> list[str]:
+        """The text of the values at these positions, exactly as it stands."""
+        if self.typed_numbers is not None:
+            return [cell_text(number) for number in self.typed_numbers[which].tolist()]
+        return self.raw.take(which).to_pylist()
+
+    def among(self, markers: tuple[str, ...], parsed: np.ndarray | None = None) -> np.ndarray:
+        """Which values are one of the markers, in any case. `parsed` has NaN for the words."""
+        found = np.zeros(len(self._values), bool)
+        numeric = [marker for marker in markers if _COULD_BE_NUMBER.search(marker)]
+        if self.typed_numbers is not None:
+            if numeric:
+                found = np.isin(self.typed_numbers, parse_numbers(pa.array(numeric), NumberStyle()))
+        elif markers and (words := ~found if parsed is None or numeric else np.isnan(parsed)).any():
+            at = np.flatnonzero(words)
+            wanted = pa.array([marker.lower() for marker in markers], pa.large_string())
+            found[at] = pc.is_in(pc.utf8_lower(self.texts.take(at)), wanted)
+        return found
+
+    def numbers(self, style: NumberStyle) -> np.ndarray:
+        """Each value as a number, or NaN."""
+        if self.typed_numbers is not None:
+            return self.typed_numbers
+        if style not in self._parsed:
+            self._parsed[style] = parse_numbers(self.texts, style)
+        return self._parsed[style]
+
+    def moments(self, day_first: bool) -> np.ndarray:
+        """Each value as seconds since 1970, or NaN."""
+        if day_first not in self._parsed:
+            self._parsed[day_first] = parse_dates(self.texts, day_first)
+        return self._parsed[day_first]
+
+    def distinct(self) -> Cells:
+        """The same cells, with no value listed twice."""
+        if len(self._values) <= _VARIED:
+            return self
+        if self.typed_numbers is not None:
+            return self if isinstance(self.own, pd.Index) else self._factorized()
+        if self.own is not None:
+            return self
+        coded = self.raw.dictionary_encode()
+        return Cells(coded.dictionary, self.by_row(coded.indices.to_numpy()))
+
+    def _factorized(self) -> Cells:
+        index, values = pd.factorize(self._values)
+        return Cells._of_values(pd.Index(values), self.by_row(index))
+
+    def keep(self, rows: np.ndarray | None) -> Cells:
+        """Only these rows. The values of the others stay listed, with a count of zero."""
+        if rows is None:
+            return self
+        return Cells(self._values, rows if self._index is None else self._index[rows], self.own)
+
+
+def _holds_only_text(array: Any) -> bool:
+    return array.dtype.kind in "OU" and pd.api.types.infer_dtype(array) == "string"
