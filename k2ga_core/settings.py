@@ -61,6 +61,10 @@ class Settings:
         (), "search", "Order for K2",
         "The columns, causes first, for the k2 method. Empty means the table's own order.",
         "names")
+    start: tuple[Pair, ...] = _option(
+        (), "search", "Starting network",
+        "Edges, parent first, for the search to begin from. It is free to change them.",
+        "pairs")
     population_size: int = _option(
         10, "search", "Population",
         "How many candidate networks evolve together. More is slower and more thorough.",
@@ -123,6 +127,10 @@ class Settings:
         "auto", "prior", "Model",
         "tables cuts numbers into ranges, and smooth fits lines and curves. auto tries both.",
         "choice", choices=("auto", "tables", "smooth"))
+    target: str | None = _option(
+        None, "prior", "Target",
+        "A column to predict as well as possible.",
+        "column", optional=True)
     score: str | None = _option(
         None, "prior", "Score",
         "How a network's fit to the rows is measured. Left empty, it suits the model.",
@@ -313,6 +321,8 @@ def _checked(name: str, value: Any) -> Any:
         return None
     if name == "initial_connections" and hasattr(value, "columns"):
         return value.copy()
+    if name == "start" and hasattr(value, "edges"):
+        value = value.edges()
     match option.kind:
         case "int" | "float":
             return _number(name, value, option)
