@@ -243,6 +243,8 @@ class Learner:
             score=last.best,
             stop_reason=reason,
             seconds=last.seconds,
+            model="tables",
+            model_reason="Every column is learned as categories.",
             settings=self._in_force[0],
             dataset=dataset if self._codes is dataset.codes else dataset.filled(self._codes),
             arrows=last.arrows,

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -17,7 +17,10 @@ from k2ga_core.graph.structure import Arrows, Edge, make_graph
 from k2ga_core.learning.progress import HISTORY, Labels, Line, history_frame
 from k2ga_core.settings import Settings
 lazy from k2ga_core import export
+lazy from k2ga_core.export import report
+lazy from k2ga_core.learning import chances, notes
 lazy from k2ga_core.network import Network
+lazy from k2ga_core.studies import effects
 
 _FACTS = {
     "score": float,
@@ -27,7 +30,10 @@ _FACTS = {
     "local_scores": int,
     "cache_hits": int,
     "steered": bool,
+    "model": str,
+    "model_reason": str,
 }
+_UNLESS_SAVED = {"model": "tables", "model_reason": "It was saved with probability tables."}
 
 
 class Account(Protocol):
@@ -61,12 +67,14 @@ class Result:
     `score` is the log score less the edge penalty. `local_scores` counts those asked for, and
     `cache_hits` those that needed no counting. `changes` lists the generations at which the
     constraints changed; `settings` has the last of them. `dataset` is what was scored, with its
-    gaps filled.
+    gaps filled. `model` is "tables" or "smooth", and `model_reason` says why.
     """
 
     score: float
     stop_reason: str
     seconds: float
+    model: str
+    model_reason: str = field(repr=False)
     settings: Settings = field(repr=False)
     dataset: Dataset = field(repr=False)
     arrows: Arrows = field(repr=False)
@@ -106,6 +114,24 @@ class Result:
     def network(self) -> Network:
         """The graph with a local model for each column."""
         return Network(self.dataset, self.graph.copy(), self.settings.ess)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What to know before trusting the network."""
+        return [note.text for note in notes.find(self)]
+
+    @cached_property
+    def edge_chances(self) -> pd.DataFrame:
+        """How likely each connection is, and each of its directions."""
+        return chances.edge_chances(self)
+
+    def effect(self, outcome: str, cause: str, **options: Any) -> effects.Effect:
+        """What changing the cause would do to the outcome, estimated from the rows."""
+        return effects.estimate(self, outcome, cause, **options)
+
+    def report(self, path: str | os.PathLike[str], studies: Iterable[Any] = ()) -> None:
+        """Write one page that tells what was found, by this run and by these studies of it."""
+        report.write(self, path, studies)
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -174,6 +200,7 @@ class Result:
     def from_parts(cls, saved: Mapping[str, Any], frames: Mapping[str, pd.DataFrame]) -> Result:
         """The result that gave these parts. Damaged ones are refused."""
         try:
+            saved = {**_UNLESS_SAVED, **saved}
             dataset = storage.put_together(saved["network"], frames)
             return cls(
                 **{name: kind(saved[name]) for name, kind in _FACTS.items()},
