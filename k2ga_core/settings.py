@@ -322,7 +322,7 @@ def _checked(name: str, value: Any) -> Any:
     if name == "initial_connections" and hasattr(value, "columns"):
         return value.copy()
     if name == "start" and hasattr(value, "edges"):
-        value = value.edges()
+        value = list(value.edges())
     match option.kind:
         case "int" | "float":
             return _number(name, value, option)
