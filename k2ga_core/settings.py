@@ -218,6 +218,10 @@ class Settings:
         0, "rows", "Lags",
         "How many earlier steps in time become columns of their own, such as x (t-1).",
         "int", 0, 100)
+    distinct: bool = _option(
+        False, "rows", "Count repeats once",
+        "Keep one copy of rows that are in the table several times over.",
+        "bool")
 
     seed: int = _option(
         0, "run", "Seed",

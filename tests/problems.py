@@ -3,20 +3,31 @@
 import numpy as np
 
 from k2ga_core.compute.team import Team
+from k2ga_core.data.dataset import Dataset
+from k2ga_core.data.schema import Column, Schema
 from k2ga_core.graph.constraints import make_rules
-from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.scoring.tables.counting import make_rows
+from k2ga_core.scoring import make_scorer
 from k2ga_core.search.population import no_links
 from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings
 
 
-def problem_for(codes, **options):
+def problem_for(codes, mass=None, **options):
     """A problem whose columns are c0, c1 and so on, with no edge penalty and no `min_rows`."""
-    settings = Settings.of(**{"edge_penalty": 0, "min_rows": 0} | options)
-    arity, names = codes.max(axis=1).astype(np.int64) + 1, [f"c{x}" for x in range(len(codes))]
-    scorer = Scorer(make_rows(codes, arity, np.arange(len(codes))), settings, Team(2))
-    return Problem(scorer, make_rules(settings, names, arity), settings)
+    settings = Settings.of(**{"score": "bdeu", "edge_penalty": 0, "min_rows": 0} | options)
+    dataset = dataset_of(codes, mass)
+    scorer = make_scorer(dataset, "tables", settings, Team(settings.threads or 2), np.arange(len(codes)))
+    return Problem(scorer, make_rules(settings, dataset.schema.names, scorer.freedom + 1), settings)
+
+
+def dataset_of(codes, mass=None):
+    """The codes as they are, with each row's `mass` as its count."""
+    columns = []
+    for x, last in enumerate(codes.max(axis=1).tolist()):
+        states = [str(state) for state in range(last + 1)]
+        columns.append(Column(f"c{x}", f"c{x}", "categories", states, states, {}))
+    schema = Schema.of(columns)
+    return Dataset(schema, codes, counts=mass)
 
 
 def links_of(*members, width=2):

@@ -12,6 +12,7 @@ from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.compute.machine import take_number
 
 _BUCKET = 4
+_STRIDE = 0x2545F4914F6CDD1D
 _KEY, _CHECKSUM, _READ, _HEADER = range(4)
 
 
@@ -51,9 +52,11 @@ def set_key(columns: np.ndarray, tag: int) -> int:
 
 @inline
 def _checksum(key: int, values: np.ndarray) -> int:
+    """Each value is hashed with its place, so the errors of a torn row cannot cancel."""
+    total = key
     for i in range(len(values)):
-        key += values[i] * (2 * i + 1)
-    return key
+        total += scramble(values[i] + (i + 1) * _STRIDE)
+    return total
 
 
 @inner

@@ -5,48 +5,85 @@ fight over, a named tuple of arrays costs nothing to pass around; callers supply
 """
 
 import hashlib
+import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-_OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_CONFIG: Any = numba.config
 
 
-def _cache_folder() -> str:
+def cache_folder(package: Path) -> Path:
     """A folder named for all kernels' source: numba alone misses a change in a called kernel."""
-    package, digest = Path(__file__).parents[1], hashlib.sha256()
+    digest = hashlib.sha256(b"checked" if _CONFIG.BOUNDSCHECK else b"")
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
         if b"k2ga_core.compute" in source or b"numba" in source or path.stem == "limits":
             digest.update(source)
-    root = numba.config.CACHE_DIR or user_cache_path("k2ga", appauthor=False)  # type: ignore[attr-defined]
-    return str(Path(root, "kernels-" + digest.hexdigest()[:16]))
+    root = _CONFIG.CACHE_DIR or user_cache_path("k2ga", appauthor=False)
+    return Path(root, "kernels-" + digest.hexdigest()[:16])
 
 
-_CACHE_FOLDER = _cache_folder()
+_CACHE_FOLDER = cache_folder(Path(__file__).parents[1])
 
 
-def kernel(function: Callable[..., Any]) -> Any:
-    """A kernel that Python calls. It compiles once and is then loaded from disk."""
-    config: Any = numba.config
-    usual, config.CACHE_DIR = config.CACHE_DIR, _CACHE_FOLDER
+def kernel(function: Any, keep: bool = True) -> Any:
+    """A kernel that Python calls. If kept, it compiles once and then loads from disk."""
+    usual, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_CACHE_FOLDER)
     try:
-        return numba.njit(cache=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+        compiled = numba.njit(cache=keep, **OPTIONS)(function)  # type: ignore[call-overload]
     except RuntimeError:  # no folder can be written, so it compiles at each start
-        return numba.njit(**_OPTIONS)(function)  # type: ignore[call-overload]
+        return kernel(function, keep=False)
     finally:
-        config.CACHE_DIR = usual
+        _CONFIG.CACHE_DIR = usual
+    if keep:
+        name = f"{Path(function.__code__.co_filename).stem}.{function.__qualname__}"
+        compiled.compile = _sealed(compiled.compile, Path(compiled.stats.cache_path), name)
+    return compiled
+
+
+def _sealed(load_or_compile: Callable[[Any], Any], folder: Path, name: str) -> Callable[[Any], Any]:
+    """Keep a checksum of a kernel's files, and delete them if they stop matching it.
+
+    Numba trusts its files: damage ends in a traceback at best, and in wrong machine code at worst.
+    """
+    seal = folder / f"{name}.crc"
+
+    def files() -> list[Path]:
+        return sorted(folder.glob(f"{name}-*.nb[ic]"))
+
+    def checksums() -> bytes:
+        return repr([zlib.crc32(path.read_bytes()) for path in files()]).encode()
+
+    def checked(signature: Any) -> Any:
+        with global_compiler_lock:
+            sealed = None
+            with suppress(OSError):
+                sealed = seal.read_bytes()
+            with suppress(OSError):
+                for path in files() if sealed != checksums() else ():
+                    path.unlink(missing_ok=True)
+            result = load_or_compile(signature)
+            with suppress(OSError):
+                if (now := checksums()) != sealed:
+                    seal.write_bytes(now)
+            return result
+
+    return checked
 
 
 def inner(function: Callable[..., Any]) -> Any:
     """A kernel that only other kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)  # type: ignore[call-overload]
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)  # type: ignore[call-overload]
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A small inner kernel, compiled into each of its callers."""
-    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
+    options = OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return numba.njit(**options)(function)  # type: ignore[call-overload]

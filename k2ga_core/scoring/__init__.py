@@ -1,1 +1,29 @@
-"""Counting kernels, the scores and their cache."""
+"""How well a column's parents explain it: one contract, with each model's score behind it."""
+
+lazy import numpy as np
+
+lazy from k2ga_core.compute.team import Team
+lazy from k2ga_core.data.dataset import Dataset
+lazy from k2ga_core.scoring.scorer import Scorer
+lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
+lazy from k2ga_core.scoring.tables.scorer import TableScorer
+lazy from k2ga_core.settings import Settings
+
+
+def make_scorer(
+    dataset: Dataset,
+    model: str,
+    settings: Settings,
+    team: Team,
+    position: np.ndarray,
+    like: Scorer | None = None,
+) -> Scorer:
+    """The scorer of a dataset with no gaps. Its column i is the dataset's `position[i]`.
+
+    Made `like` an earlier scorer of the same dataset and model, it shares what the settings allow.
+    """
+    kind = TableScorer if model == "tables" else SmoothScorer
+    alike = isinstance(like, kind) and like.dataset is dataset
+    scorer = kind(dataset, settings, team, position, like if alike else None)
+    scorer.dataset = dataset
+    return scorer

@@ -1,65 +1,83 @@
-"""The scorer that every learner shares: a table, a score and their caches, seen from Python."""
+"""A score as the search sees it from Python. `contract` has the kernels' side."""
 
+import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from k2ga_core.compute.cache import make_cache
-from k2ga_core.compute.kernels import kernel
-from k2ga_core.compute.team import Tasks, Team, next_task
-from k2ga_core.limits import PARENTS
-from k2ga_core.scoring.tables import families
-from k2ga_core.scoring.tables.counting import Rows, make_cells
-from k2ga_core.scoring.tables.families import Scoring, Scratch, set_size
-from k2ga_core.scoring.tables.formulas import SCALE, SCORES, make_terms, parameter_cost
-from k2ga_core.settings import Settings
-
-PASS_CACHE_BYTES = 256 * 1024**2
-LOCAL_CACHE_BYTES = 16 * 1024**2
+from k2ga_core import limits
+from k2ga_core.compute.team import Team
+from k2ga_core.data.dataset import Dataset
+from k2ga_core.scoring import contract
+from k2ga_core.scoring.contract import IMPOSSIBLE, Scoring, Scratch, scoring_kernel, set_size
 
 
-class Scorer:
-    """Scores are integers, in units of 1 / SCALE nats, less the edge penalty.
+def scale_for(cases: float, columns: int) -> int:
+    """The finest unit, up to 2 ** -28 nats, in which no network's score can overflow."""
+    largest = (cases + 1) * (math.log(cases + 1) + columns * math.log(limits.STATES))
+    return 2 ** max(0, min(28, 60 - math.ceil(math.log2(largest))))
 
-    A scorer made `like` another on the same rows shares its caches where the score allows.
+
+class _Shim(type):  # SHIM, until learner.py and gaps.py call make_scorer
+    def __call__(cls, *given, **more):  # type: ignore
+        if type(given[0]).__name__ != "Rows":
+            return super().__call__(*given, **more)
+        from types import SimpleNamespace as Bag
+
+        from k2ga_core.scoring.tables.scorer import TableScorer
+
+        rows, settings, team, like = (*given, None)[:4]
+        codes, schema = rows.codes[:, : rows.length], Bag(arity=rows.arity)
+        dataset = Bag(codes=codes, schema=schema, size=rows.length, mass=None)
+        made = TableScorer(dataset, settings, team, np.arange(len(codes)), like)
+        made.rows = rows
+        return made
+
+
+class Scorer(metaclass=_Shim):
+    """Scores are whole numbers of 1 / `scale` nats, less `penalty` nats for each edge.
+
+    `freedom` is each column's number of free coefficients, and `pass_seconds` a rough guess at the
+    time of one call of `extensions`.
     """
 
+    dataset: Dataset
+
     def __init__(
-        self, rows: Rows, settings: Settings, team: Team, like: Scorer | None = None
+        self,
+        model: Any,
+        team: Team,
+        freedom: np.ndarray,
+        penalty: float,
+        scale: int,
+        pass_seconds: float,
     ) -> None:
-        self.rows, self.columns, self.team = rows, len(rows.codes), team
-        score = SCORES.index(settings.table_score)
-        if like and (like.scoring.score, like.scoring.ess) == (score, settings.ess):
-            caches = like.scoring.passes, like.scoring.locals
-        else:
-            caches = (
-                make_cache(2 * self.columns + 2, 2**17, PASS_CACHE_BYTES),
-                make_cache(2, 2**18, LOCAL_CACHE_BYTES),
-            )
-        self.scoring: Scoring = Scoring(
-            rows,
-            score,
-            settings.ess,
-            parameter_cost(settings.table_score, rows.length),
-            round(settings.penalty(self.columns) * SCALE),
-            int(rows.length / max(settings.min_rows, 1)),
-            *caches,
-        )
-        self.pass_seconds = 1e-6 + rows.length * (100 + len(rows.totals)) * 5e-12  # a rough guess
+        self.model, self.team, self.freedom, self.columns = model, team, freedom, len(freedom)
+        self.penalty, self.scale, self.pass_seconds = penalty, scale, pass_seconds
         self._scratch: dict[int, Scratch] = {}
+        self.charge(np.zeros((1, self.columns)))
+
+    def charge(self, surcharge: np.ndarray) -> None:
+        """Make each edge cost this many nats more than the penalty. Symmetry keeps ties."""
+        costs = np.zeros((len(surcharge), self.columns + 1), np.int64)
+        dearest = -IMPOSSIBLE // (4 * limits.PARENTS * self.columns)
+        costs[:, :-1] = np.rint(np.minimum((self.penalty + surcharge) * self.scale, dearest))
+        self.scoring = Scoring(self.model, costs)
+
+    def nats(self, score: Any) -> Any:
+        """A score, or an array of them, in nats."""
+        return score / self.scale
+
+    def make_scratch(self) -> Any:
+        """The space that the model's kernels need on each thread."""
+        return np.empty(0)
 
     def scratch(self, thread: int = 0) -> Scratch:
         if thread not in self._scratch:
-            width = self.columns + 1
-            self._scratch[thread] = Scratch(
-                make_cells(self.rows),
-                make_terms(),
-                np.empty((2, width)),
-                np.empty((2, 2 * width), np.int64),
-                np.empty(width, np.int64),
-                np.empty(PARENTS + 1, np.int16),
-                np.zeros(16, np.int64),  # long enough that two threads' tallies share no line
-            )
+            tally = np.zeros(16, np.int64)  # long enough that two threads' tallies share no line
+            scores = np.empty(self.columns + 1, np.int64)
+            self._scratch[thread] = Scratch(self.make_scratch(), scores, tally)
         return self._scratch[thread]
 
     def tally(self, which: int) -> int:
@@ -71,7 +89,7 @@ class Scorer:
             scratch.tally[:] = 0
 
     def local(self, child: int, parents: Sequence[int], exempt: int = 0) -> int:
-        """One family's score. Up to `exempt` parents need not obey `min_rows`."""
+        """One family's score. A set of up to `exempt` parents needs no support from the rows."""
         children, sets = np.array([child]), np.array([[*parents, -1]], np.int16)
         return int(self.locals(children, sets, np.array([exempt]))[0])
 
@@ -87,18 +105,16 @@ class Scorer:
         return self.scratch().scores.copy()
 
     def mutual_information(self) -> np.ndarray:
-        """The mutual information of each pair of columns, in nats; zero where cut short."""
-        n = self.columns
-        information = np.zeros((n, n))
-        self.team.run(
-            lambda thread, tasks: _information(self.rows, self.scratch(thread), tasks, information),
-            n,
-            n * self.pass_seconds / 3,
-        )
-        return information
+        """How closely each pair of columns is related, on any scale from zero up."""
+        scores = np.array([self.extensions(x, []) for x in range(self.columns)], float)
+        return self.nats(np.maximum(scores[:, :-1] - scores[:, -1:], 0))
+
+    def twins(self) -> dict[int, int]:
+        """For each column that can stand in for an earlier one in any family, that one."""
+        return {}
 
 
-@kernel
+@scoring_kernel
 def _locals(
     scoring: Scoring,
     scratch: Scratch,
@@ -109,26 +125,9 @@ def _locals(
 ) -> None:
     for i in range(len(children)):
         parents = sets[i, : set_size(sets[i])]
-        scores[i] = families.local(scoring, scratch, children[i], parents, exempt[i])
+        scores[i] = contract.local(scoring, scratch, children[i], parents, exempt[i])
 
 
-@kernel
+@scoring_kernel
 def _extensions(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray) -> None:
-    families.extensions(scoring, scratch, child, parents)
-
-
-@kernel
-def _information(rows: Rows, scratch: Scratch, tasks: Tasks, information: np.ndarray) -> None:
-    n, prior, alone, joint = len(rows.codes), scratch.priors[0], scratch.sums[0], scratch.sums[1]
-    for z in range(n + 1):
-        prior[z] = 0.0
-    families.sum_cells(rows, scratch, scratch.family[:0], prior, alone)
-    while True:
-        x = next_task(tasks)
-        if x < 0:
-            return
-        scratch.family[0] = x
-        families.sum_cells(rows, scratch, scratch.family[:1], prior, joint)
-        for z in range(n):
-            gain = joint[z] - alone[x] - alone[z] + alone[n]
-            information[x, z] = max(gain, 0) / SCALE / rows.length
+    contract.extensions(scoring, scratch, child, parents)

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from k2ga_core.scoring.tables.families import WORK
+from k2ga_core.scoring.contract import WORK
 from k2ga_core.search.connections import adapted
 from k2ga_core.search.method import Method
+from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import Population, no_links, unscored
 from k2ga_core.search.problem import Problem
 
@@ -20,7 +21,16 @@ class Operators:
         self.problem, self.settings, self.rng = problem, problem.settings, problem.rng
 
     def start(self, connections: np.ndarray) -> Population:
-        return self.strangers(self.settings.population_size)
+        return self.founders(self.settings.population_size)
+
+    def founders(self, count: int) -> Population:
+        """Strangers, but for the first, which is the problem's start if it has one."""
+        members, problem = self.strangers(count), self.problem
+        if problem.start is not None:
+            members.theta[:1] = fitted(members.theta[:1], problem.start)
+            theta = problem.repaired(members.theta[:1])
+            members.links[:1] = problem.legal(theta, problem.start[None])[0]
+        return members
 
     def strangers(self, count: int) -> Population:
         """Members with random orders and no edges."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from k2ga_core.compute.kernels import inner, kernel
 from k2ga_core.compute.team import Team
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE
+from k2ga_core.scoring.contract import IMPOSSIBLE
 from k2ga_core.search.evolution import Evolution
 from k2ga_core.search.pooled.operators import PooledOperators
 from k2ga_core.search.pooled.pool import last_place
@@ -50,7 +50,7 @@ def edge_posteriors(problem: Problem) -> np.ndarray:
     )
     held = np.nonzero(np.arange(pool.parents.shape[1]) < pool.size[:, None])
     sets = ParentSets(
-        np.append(0, pool.size.cumsum()), pool.parents[held], pool.score[held] / SCALE
+        np.append(0, pool.size.cumsum()), pool.parents[held], problem.scorer.nats(pool.score[held])
     )
     return sampled(sets, order, problem.rng, problem.team)
 
@@ -67,7 +67,7 @@ def all_sets(problem: Problem) -> ParentSets:
         children = np.full(len(lists), child)
         scores = problem.scorer.locals(children, lists, problem.required_counts[children])
         ranked = np.argsort(-scores, kind="stable")[: (scores > IMPOSSIBLE).sum()]
-        parts.append((lists[ranked], scores[ranked] / SCALE))
+        parts.append((lists[ranked], problem.scorer.nats(scores[ranked])))
     lists_by_child, scores_by_child = zip(*parts, strict=True)
     start = np.cumsum([0, *map(len, scores_by_child)])
     return ParentSets(start, np.concatenate(lists_by_child), np.concatenate(scores_by_child))

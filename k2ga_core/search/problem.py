@@ -1,13 +1,14 @@
 """What every learner works on: a scorer, the rules, and the best network so far."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from k2ga_core.errors import unknown
 from k2ga_core.graph.constraints import Rules
+from k2ga_core.scoring.contract import IMPOSSIBLE, WORK
 from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.scoring.tables.families import WORK
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import as_lists, resized
 from k2ga_core.settings import Settings
@@ -18,10 +19,25 @@ class Candidate(NamedTuple):
     score: int
 
 
+def start_links(settings: Settings, names: Sequence[str]) -> np.ndarray | None:
+    """The parent lists of the `start` setting, for columns numbered as in `names`."""
+    if not settings.start:
+        return None
+    number = {name: i for i, name in enumerate(names)}
+    matrix = np.zeros((len(names), len(names)), bool)
+    for parent, child in settings.start:
+        for name in (parent, child):
+            if name not in number:
+                raise unknown("column in use named", name, names)
+        matrix[number[child], number[parent]] = True
+    return as_lists(matrix, matrix.sum(axis=1).max())
+
+
 class Problem:
     """The best network is kept here, apart from any population, so that mutation cannot spoil it.
 
-    `order` lists the columns for K2, and `given` is the user's own starting C.
+    `order` lists the columns for K2, and `given` is the user's own starting C. `start` is a
+    network to begin from, as parent lists; it keeps what the rules and the score allow.
     """
 
     def __init__(
@@ -31,13 +47,15 @@ class Problem:
         settings: Settings,
         order: np.ndarray | None = None,
         given: np.ndarray | None = None,
+        start: np.ndarray | None = None,
     ) -> None:
         self.scorer, self.settings, self.given = scorer, settings, given
         self.team, self.columns = scorer.team, scorer.columns
         self.order = np.arange(self.columns) if order is None else order
         self.rng = np.random.default_rng(settings.seed)
         self.width = max(rules.max_parents, 1)
-        self.constrain(rules)
+        self.start = start
+        self.constrain(rules, start)
 
     def constrain(self, rules: Rules, keep: np.ndarray | None = None) -> None:
         """Take new rules. The best network is what they leave of `keep`, or the required edges."""
@@ -87,7 +105,7 @@ class Problem:
         spare = 1 if most_work is None else most_work - self.scorer.tally(WORK)
         if score > self.best.score and (spare >= 0 or self.best.parents is self.required):
             self.best = Candidate(parents.copy(), int(score))
-        if target is not None and self.best.score / SCALE >= target:
+        if target is not None and self.scorer.nats(self.best.score) >= target:
             self.team.stop("target_score")
         if spare <= 0:
             self.team.stop("work_limit")
@@ -100,4 +118,4 @@ class Problem:
         whole = self.scorer.locals(children, without, last + 1)
         without[rows, slots] = without[rows, last]
         without[rows, last] = -1
-        return (whole - self.scorer.locals(children, without, last)) / SCALE
+        return self.scorer.nats(whole - self.scorer.locals(children, without, last))

@@ -4,11 +4,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from k2ga_core.scoring import scorer as scorer_module
-from k2ga_core.scoring.tables.families import ASKED, FOUND
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE, SCALE, SCORES
+from k2ga_core.scoring.contract import ASKED, FOUND, IMPOSSIBLE
+from k2ga_core.scoring.tables import scorer as scorer_module
+from k2ga_core.scoring.tables.formulas import SCORES
 from tests import naive
 from tests.problems import problem_for
+
+SCALE = 2**28
 
 
 def scorer_for(codes, **options):

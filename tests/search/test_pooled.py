@@ -5,12 +5,12 @@ import numba
 import numpy as np
 import pytest
 
-import k2ga_core as k2ga
+from k2ga_core.search.methods import make_method
 from k2ga_core.search.pooled import growth, moves, pool
 from k2ga_core.search.pooled.grafting import graft
 from k2ga_core.search.population import Population
 from tests import naive
-from tests.problems import links_of, lists_of
+from tests.problems import links_of, lists_of, problem_for
 
 
 def random_pool(rng, n, sets_each, capacity=128):
@@ -74,13 +74,28 @@ def test_a_full_pool_keeps_its_smallest_and_newest_sets_in_order(n, capacity):
 
 
 def test_a_search_whose_pool_and_cache_overflow_still_scores_right(monkeypatch):
-    monkeypatch.setattr(pool, "MOST_SETS_EACH", 128)
-    monkeypatch.setattr("k2ga_core.scoring.scorer.PASS_CACHE_BYTES", 20_000)
     rng = np.random.default_rng(0)
-    table = naive.as_table(rng.random((40, 3000)) < rng.random(3000))
-    runs = [k2ga.learn(table, edge_penalty=0, generations=10, threads=count) for count in (1, 4)]
-    assert runs[0].edges == runs[1].edges
-    assert runs[0].score == pytest.approx(naive.network_score(table, runs[0]), abs=1e-3)
+    codes = (rng.random((40, 3000)) < rng.random(3000)).astype(np.uint8)
+
+    def search(threads):
+        problem = problem_for(codes, threads=threads)
+        method = make_method(problem)
+        for _ in range(10):
+            method.step()
+        return problem, method.operators.pool
+
+    roomy, large_pool = search(1)
+    monkeypatch.setattr(pool, "MOST_SETS_EACH", 128)
+    monkeypatch.setattr("k2ga_core.scoring.tables.scorer.PASS_CACHE_BYTES", 20_000)
+    (one, small_pool), (four, _) = search(1), search(4)
+    cache, sets, nats = one.scorer.model.passes, lists_of(one.best.parents), one.scorer.nats
+    assert large_pool.size.max() > 128 == small_pool.parents.shape[1]
+    assert cache.hand[0] > 10 * len(cache.rows)
+    assert sets == lists_of(four.best.parents)
+    again = sum(naive.local_score(codes, x, parents) for x, parents in enumerate(sets))
+    assert nats(one.best.score) == pytest.approx(again, abs=1e-3)
+    empty = one.required_scores.sum()
+    assert one.best.score - empty > 0.99 * (roomy.best.score - empty)
 
 
 def donors(links, local):

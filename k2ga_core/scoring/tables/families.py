@@ -1,8 +1,4 @@
-"""Score a column given its parents: one set (`local`), or that set plus each column (`extensions`).
-
-Scores here are in units of 1 / SCALE nats, less the edge penalty. The caches hold neither the
-penalty nor any constraint.
-"""
+"""The scorer contract for probability tables. The caches hold no cost and no constraint."""
 
 from typing import NamedTuple
 
@@ -12,6 +8,7 @@ from numpy import uint64 as unsigned
 from k2ga_core.compute.cache import Cache, fetch, set_key, store
 from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.limits import TABLE_CELLS
+from k2ga_core.scoring.contract import ASKED, FOUND, IMPOSSIBLE, Scratch, implement
 from k2ga_core.scoring.tables.counting import (
     BATCH,
     Cells,
@@ -21,43 +18,37 @@ from k2ga_core.scoring.tables.counting import (
     partition,
     split,
 )
-from k2ga_core.scoring.tables.formulas import BDS, IMPOSSIBLE, K2, Terms, priors, table_for, term
-
-ASKED, FOUND, WORK = range(3)
-LOCAL_WORK, EXTENSIONS_WORK = 1, 30  # about their relative times, cache hits included
+from k2ga_core.scoring.tables.formulas import BDS, K2, Terms, priors, table_for, term
 
 
-class Scoring(NamedTuple):
+class Tables(NamedTuple):
     """What all threads share."""
 
     rows: Rows
     score: int
     ess: float
     parameter_cost: int
-    edge_penalty: int
     most_settings: int  # the occupied parent settings that min_rows allows
     passes: Cache
     locals: Cache
 
 
-class Scratch(NamedTuple):
+class Space(NamedTuple):
     """One thread's own space."""
 
     cells: Cells
     terms: Terms
     priors: np.ndarray  # [a_setting or a_cell, column]
     sums: np.ndarray  # two passes; each is the sum for every column, then its occupied cells
-    scores: np.ndarray  # what `extensions` found
     family: np.ndarray
-    tally: np.ndarray  # ASKED, FOUND, WORK
 
 
 @inner
 def sum_cells(
-    rows: Rows, scratch: Scratch, columns: np.ndarray, prior: np.ndarray, out: np.ndarray
+    rows: Rows, space: Space, columns: np.ndarray, prior: np.ndarray, out: np.ndarray
 ) -> None:
     """For every z: the sum of g(prior[z], n) over the cells of `columns` and z, and their count."""
-    cells, terms, width = scratch.cells, scratch.terms, len(prior)
+    cells, terms, width = space.cells, space.terms, len(prior)
     total, side, cell = partition(rows, cells, columns), len(columns) % 2, np.int64(0)
     for i in range(len(out)):
         out[i] = 0
@@ -98,95 +89,85 @@ def _settings(rows: Rows, parents: np.ndarray) -> float:
 
 
 @inline
-def _cost(scoring: Scoring, settings: float, states: int, edges: int) -> int:
-    parameters = int(settings) * (states - 1)
-    return scoring.parameter_cost * parameters + scoring.edge_penalty * edges
+def _cost(tables: Tables, settings: float, states: int) -> int:
+    return tables.parameter_cost * int(settings) * (states - 1)
 
 
 @inner
-def extensions(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray) -> bool:
+def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray) -> bool:
     """Put in `scratch.scores[z]` the score with z added, and in its last entry the set's own.
 
     A wider set that breaks `min_rows` or the limit on tables is IMPOSSIBLE. Returns whether the set
     itself obeys `min_rows`.
     """
-    rows, size, score = scoring.rows, len(parents), scoring.score
+    space = scratch.own
+    rows, size, score = tables.rows, len(parents), tables.score
     n, states, settings = len(rows.codes), rows.arity[child], _settings(rows, parents)
-    below, above, family = scratch.sums[0], scratch.sums[1], scratch.family
+    below, above, family = space.sums[0], space.sums[1], space.family
     for i in range(size):
         family[i] = parents[i]
     family[size] = child
-    scratch.tally[WORK] += EXTENSIONS_WORK
 
     # Step 1 sums over parent settings, and step 2 over cells. A tag keeps apart the passes whose
     # priors depend on more than their set. Only bds needs step 0, to find the settings that occur.
     for step in range(0 if score == BDS else 1, 3):
         tag = (0, 1, 2 + child)[step] if score == BDS else states if (score, step) == (K2, 1) else 0
-        columns, out = family[: size + step // 2], scratch.sums[step // 2]
+        columns, out = family[: size + step // 2], space.sums[step // 2]
         if step == 1 or (step == 0 and score == BDS):
             for z in range(n + 1):
                 occupied = below[n + 1 + z] if step else 1
-                both = priors(score, scoring.ess, settings * rows.arity[z], occupied, states)
-                scratch.priors[0, z], scratch.priors[1, z] = both
+                both = priors(score, tables.ess, settings * rows.arity[z], occupied, states)
+                space.priors[0, z], space.priors[1, z] = both
         key = set_key(columns, tag)
         scratch.tally[ASKED] += n
-        if fetch(scoring.passes, key, out):
+        if fetch(tables.passes, key, out):
             scratch.tally[FOUND] += n
         else:
-            sum_cells(rows, scratch, columns, scratch.priors[step // 2], out)
-            store(scoring.passes, key, out)
+            sum_cells(rows, space, columns, space.priors[step // 2], out)
+            store(tables.passes, key, out)
 
     for z in range(n + 1):
         wider = settings * rows.arity[z]
-        fits = z == n or (
-            wider * states <= TABLE_CELLS and below[n + 1 + z] <= scoring.most_settings
+        possible = z == n or (
+            wider * states <= TABLE_CELLS and below[n + 1 + z] <= tables.most_settings
         )
-        value = above[z] - below[z] - _cost(scoring, wider, states, size + (z < n))
-        scratch.scores[z] = value if fits else IMPOSSIBLE
-    for i in range(size + 1):
-        scratch.scores[family[i]] = IMPOSSIBLE
-    return size == 0 or below[2 * n + 1] <= scoring.most_settings
+        value = above[z] - below[z] - _cost(tables, wider, states)
+        scratch.scores[z] = value if possible else IMPOSSIBLE
+    return size == 0 or below[2 * n + 1] <= tables.most_settings
 
 
 @inline
-def fits_table(rows: Rows, child: int, parents: np.ndarray) -> bool:
-    return _settings(rows, parents) * rows.arity[child] <= TABLE_CELLS
+def fits(tables: Tables, child: int, parents: np.ndarray) -> bool:
+    return _settings(tables.rows, parents) * tables.rows.arity[child] <= TABLE_CELLS
 
 
 @inner
-def local(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray, exempt: int) -> int:
+def local(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray, exempt: bool) -> int:
     """The score of one family; IMPOSSIBLE if it breaks `min_rows` or the limit on tables.
 
     Sets of up to `exempt` parents, the required ones, need not obey `min_rows`.
     """
-    rows, cells, terms, found = scoring.rows, scratch.cells, scratch.terms, scratch.sums[0, :2]
-    if not fits_table(rows, child, parents):
-        return IMPOSSIBLE
+    space = scratch.own
+    rows, cells, terms, found = tables.rows, space.cells, space.terms, space.sums[0, :2]
     states, settings, key = rows.arity[child], _settings(rows, parents), set_key(parents, child)
     scratch.tally[ASKED] += 1
-    scratch.tally[WORK] += LOCAL_WORK
-    if fetch(scoring.locals, key, found):
+    if fetch(tables.locals, key, found):
         scratch.tally[FOUND] += 1
     else:
         side, count = len(parents) % 2, partition(rows, cells, parents)
         found[0], found[1] = 0, count
-        both = priors(scoring.score, scoring.ess, settings, count, states)
+        both = priors(tables.score, tables.ess, settings, count, states)
         for step in range(2):
             if step:
                 side, count = 1 - side, split(rows, cells, side, count, child)
             table = table_for(terms, both[step])
             for cell in range(count):
                 found[0] += (2 * step - 1) * term(terms, table, cell_size(cells, side, cell))
-        store(scoring.locals, key, found)
-    if len(parents) > exempt and found[1] > scoring.most_settings:
+        store(tables.locals, key, found)
+    if not exempt and found[1] > tables.most_settings:
         return IMPOSSIBLE
-    return found[0] - _cost(scoring, settings, states, len(parents))
+    return found[0] - _cost(tables, settings, states)
 
 
-@inline
-def set_size(padded: np.ndarray) -> int:
-    """The length of a list of columns that is padded with -1."""
-    size = 0
-    while size < len(padded) and padded[size] >= 0:
-        size += 1
-    return size
+implement(Tables, local=local, extensions=extensions, fits=fits)
+from k2ga_core.scoring.contract import WORK  # noqa  # SHIM

@@ -11,7 +11,7 @@ With g(a, n) = ln Γ(a + n) − ln Γ(a), a column with r states and q settings 
 
 bic and aic put n ln n for g, written a = 0, and pay for q (r − 1) parameters.
 
-Each term is rounded to a whole number of 1 / SCALE nats. Sums are then exact in any order, so
+Each term is rounded to a whole number of the scorer's units. Sums are then exact in any order, so
 equivalent networks tie exactly, and threads and the order of rows change nothing.
 """
 
@@ -22,11 +22,10 @@ import numpy as np
 from numpy import uint64 as unsigned
 
 from k2ga_core.compute.kernels import inline, inner
+from k2ga_core.scoring.contract import IMPOSSIBLE
 
 SCORES = ("bdeu", "k2", "bds", "bic", "aic")
 BDEU, K2, BDS = range(3)
-SCALE = 2**28
-IMPOSSIBLE = -(2**62)
 
 _TABLES, _REMEMBERED, _HINTS = 256, 1024, 1021
 
@@ -38,19 +37,21 @@ class Terms(NamedTuple):
     log_gamma: np.ndarray
     values: np.ndarray
     hints: np.ndarray  # a hash of a -> its table; the last entry counts the tables made
+    scale: int
 
 
-def make_terms() -> Terms:
+def make_terms(scale: int) -> Terms:
     return Terms(
         np.full(_TABLES, -1.0),
         np.empty(_TABLES),
         np.empty((_TABLES, _REMEMBERED), np.int64),
         np.zeros(_HINTS + 1, np.int64),
+        scale,
     )
 
 
-def parameter_cost(score: str, rows: int) -> int:
-    return round({"bic": math.log(rows) / 2, "aic": 1.0}.get(score, 0.0) * SCALE)
+def parameter_cost(score: str, cases: float) -> float:
+    return {"bic": math.log(cases) / 2, "aic": 1.0}.get(score, 0.0)
 
 
 @inline
@@ -92,16 +93,16 @@ def _find_table(terms: Terms, prior: float) -> int:
 def term(terms: Terms, table: int, count: int) -> int:
     """g(a, count), for the table of a."""
     if count >= _REMEMBERED:
-        return _term(terms.prior[table], terms.log_gamma[table], count)
+        return _term(terms.prior[table], terms.log_gamma[table], count, terms.scale)
     value = terms.values[unsigned(table), unsigned(count)]
     if value == IMPOSSIBLE:
-        value = _term(terms.prior[table], terms.log_gamma[table], count)
+        value = _term(terms.prior[table], terms.log_gamma[table], count, terms.scale)
         terms.values[table, count] = value
     return value
 
 
 @inner
-def _term(prior: float, log_gamma: float, count: int) -> np.int64:
+def _term(prior: float, log_gamma: float, count: int, scale: int) -> np.int64:
     y = prior + count
     if prior == 0:
         value = y * math.log(y)
@@ -111,4 +112,7 @@ def _term(prior: float, log_gamma: float, count: int) -> np.int64:
         inverse = 1 / y
         tail = inverse * (1 / 12 - inverse * inverse / 360) + math.log(2 * math.pi) / 2
         value = (y - 0.5) * math.log(y) - y + tail - log_gamma
-    return np.int64(np.rint(value * SCALE))
+    return np.int64(np.rint(value * scale))
+
+
+SCALE = 2**28  # SHIM

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from k2ga_core.graph.structure import Pattern
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
+from k2ga_core.scoring.contract import IMPOSSIBLE
 from k2ga_core.search.method import Greedy
 from k2ga_core.search.population import as_lists, as_matrix
 

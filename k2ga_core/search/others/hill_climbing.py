@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
+from k2ga_core.scoring.contract import IMPOSSIBLE
 from k2ga_core.search.method import Greedy
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import as_lists, as_matrix

@@ -13,7 +13,10 @@ class MatrixOperators(Operators):
     def start(self, connections: np.ndarray) -> Population:
         members = super().start(connections)
         shape = (*members.theta.shape, 1)
-        return members._replace(links=self.rng.integers(shape[1], size=shape, dtype=np.int16))
+        drawn = self.rng.integers(shape[1], size=shape, dtype=np.int16)
+        if self.problem.start is not None:
+            drawn = np.concatenate([members.links, drawn], axis=2)
+        return members._replace(links=drawn)
 
     def breed(self, mothers: Population, fathers: Population) -> Population:
         """One-point crossover, between two rows of the matrix."""

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from k2ga_core.compute.kernels import kernel
 from k2ga_core.compute.team import Tasks, next_task
 from k2ga_core.graph.constraints import Rules
-from k2ga_core.scoring.tables.families import Scoring, Scratch, local, set_size
+from k2ga_core.scoring.contract import Scoring, Scratch, local, scoring_kernel, set_size
 from k2ga_core.search.connections import draw_partners
 from k2ga_core.search.evolution import Operators
 from k2ga_core.search.population import Population, no_links, unscored
@@ -45,14 +44,14 @@ class PaperOperators(Operators):
                 problem.rules, problem.required, members.links, result, lists,
             )  # fmt: skip
 
-        problem.team.run(job, size, size * n * scorer.rows.length * 2e-10)
+        problem.team.run(job, size, size * n * scorer.pass_seconds / 5)
         return result
 
 
 def mothers_weight(hers: np.ndarray, his: np.ndarray) -> np.ndarray:
-    """The weight of equations 2 and 3, swapped: a better log score is the smaller in size."""
-    total = (hers + his).astype(float)
-    return np.divide(his, total, out=np.full(total.shape, 0.5), where=total != 0)
+    """The weight of equations 2 and 3, larger for the better score, whatever its sign."""
+    total = (abs(hers) + abs(his)).astype(float)
+    return 0.5 + np.divide(hers - his, 2 * total, out=np.zeros(total.shape), where=total != 0)
 
 
 def rescaled(theta: np.ndarray) -> np.ndarray:
@@ -67,7 +66,7 @@ def rows_of(links: np.ndarray, taken: np.ndarray) -> np.ndarray:
     return np.where(taken[:, :, None] | other_end, links, np.int16(-1))
 
 
-@kernel
+@scoring_kernel
 def _modified_k2(
     scoring: Scoring,
     scratch: Scratch,

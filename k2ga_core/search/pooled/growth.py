@@ -14,7 +14,7 @@ from k2ga_core.compute.machine import is_raised
 from k2ga_core.compute.team import Tasks, next_task
 from k2ga_core.graph.constraints import Rules
 from k2ga_core.limits import PARENTS
-from k2ga_core.scoring.tables.families import Scoring, Scratch, extensions, fits_table, set_size
+from k2ga_core.scoring.contract import Scoring, Scratch, extensions, fits, scoring_kernel, set_size
 from k2ga_core.search.pooled.pool import AGES, Pool, enter, holds
 
 # What to do with a set: pool it and its best extensions; do that for its subsets of one parent
@@ -122,7 +122,7 @@ def request_sets(
                         family[i] = wished[i]
 
 
-@kernel
+@scoring_kernel
 def grow(
     scoring: Scoring,
     scratch: Scratch,
@@ -176,7 +176,7 @@ def _extend(
     given = parents[:size]
     if _was_seen(pool, child, given, 4 + keep, np.bool_(True)):
         return -1
-    if not fits_table(scoring.rows, child, given):
+    if not fits(scoring, child, given):
         return -1
     roomy, scores = extensions(scoring, scratch, child, given), scratch.scores
     if roomy:

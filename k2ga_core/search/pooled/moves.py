@@ -7,7 +7,7 @@ import numpy as np
 from k2ga_core.compute.cache import scramble
 from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.compute.machine import lowest_bit, move_rows
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
+from k2ga_core.scoring.contract import IMPOSSIBLE
 from k2ga_core.search.pooled.pool import Pool, Users, first_fit, holds, last_place, late_partners
 
 RANDOM, HEAD, TAIL, MOVES = range(4)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from k2ga_core.compute.team import Tasks
-from k2ga_core.scoring.tables.families import WORK
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
+from k2ga_core.scoring.contract import IMPOSSIBLE, WORK
 from k2ga_core.search.connections import draw_partners
 from k2ga_core.search.evolution import Operators
 from k2ga_core.search.orders import fitted, mixed, swapped
@@ -39,7 +38,10 @@ class PooledOperators(Operators):
 
     def start(self, connections: np.ndarray) -> Population:
         """One member, so that a good network comes early. Its children fill the population."""
-        return self.strangers(1)
+        members = self.founders(1)
+        if self.problem.start is not None:
+            self._seeds.append(members.links.copy())
+        return members
 
     def cull(self, members: Population, keep: int) -> Population:
         """Keep the best distinct members, or start afresh if the best has long stood still.

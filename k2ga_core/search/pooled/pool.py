@@ -11,8 +11,7 @@ import numpy as np
 
 from k2ga_core.compute.kernels import inline, inner, kernel
 from k2ga_core.compute.machine import LANES, disjoint_lanes, lowest_bit, move_rows
-from k2ga_core.scoring.tables.families import set_size
-from k2ga_core.scoring.tables.formulas import IMPOSSIBLE
+from k2ga_core.scoring.contract import IMPOSSIBLE, set_size
 
 MOST_SETS = 2_000_000  # in all
 MOST_SETS_EACH = 4096

@@ -12,7 +12,7 @@ def gathered(problem: Problem) -> np.ndarray:
     The score is the same either way. Left to chance, they would be scattered between the twins, and
     differently for each seed and each resample.
     """
-    parents, rules, first = problem.best.parents, problem.rules, _first_twins(problem)
+    parents, rules, first = problem.best.parents, problem.rules, problem.scorer.twins()
     if not first:
         return parents
     parents, graph = parents.copy(), nx.empty_graph(problem.columns, nx.DiGraph)
@@ -27,24 +27,3 @@ def gathered(problem: Problem) -> np.ndarray:
             graph.remove_edge(old, child)
             graph.add_edge(new, child)
     return parents
-
-
-def _first_twins(problem: Problem) -> dict[int, int]:
-    """For each column that only relabels an earlier one, that one."""
-    rows, first = problem.scorer.rows, {}
-    alike: dict[tuple[int, int], list[int]] = {}
-    alone = problem.local_scores(np.full((1, problem.columns, 1), -1, np.int16))[0]
-    for x, key in enumerate(zip(alone.tolist(), rows.arity.tolist(), strict=False)):
-        for earlier in alike.setdefault(key, []):
-            if _relabels(rows.codes[earlier], rows.codes[x]):
-                first[x] = earlier
-                break
-        else:
-            alike[key] = [*alike[key][-7:], x]  # in a balanced design, all columns score alike
-    return first
-
-
-def _relabels(one: np.ndarray, other: np.ndarray) -> bool:
-    there, back = np.zeros((2, 256), np.uint8)
-    there[one], back[other] = other, one
-    return bool((there[one] == other).all() and (back[other] == one).all())
