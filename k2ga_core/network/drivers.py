@@ -8,8 +8,8 @@ import pandas as pd
 
 from k2ga_core.data import GAP, Schema
 from k2ga_core.network.evidence import column_number, state_index
-from k2ga_core.network.family import Model
 from k2ga_core.network.inference import Answer, infer
+from k2ga_core.network.local.protocol import Model
 
 
 def ranking(schema: Schema, model: Model, graph: nx.DiGraph, outcome: str) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.data import GAP
-from k2ga_core.network.family import Family
+from k2ga_core.network.local.protocol import LocalModel
 
 BATCH_CELLS = 1_000_000
 WORTH_SORTING = 2_000  # cells a row, past which equal rows are found and worked out once
@@ -20,14 +20,14 @@ Factor = tuple[tuple[int, ...], np.ndarray]
 class Plan(NamedTuple):
     """An order of elimination, and the cells that it visits for each row."""
 
-    families: Sequence[Family]
+    families: Sequence[LocalModel]
     arity: dict[int, int]
     order: list[int]
     cells: int
 
 
 def make_plan(
-    families: Sequence[Family], hidden: Collection[int], keep: int | None, limit: int
+    families: Sequence[LocalModel], hidden: Collection[int], keep: int | None, limit: int
 ) -> Plan | None:
     """Take the smallest table first, and `keep` last. None if that needs over `limit` cells."""
     arity: dict[int, int] = {}
@@ -37,6 +37,8 @@ def make_plan(
         arity |= sizes
         for member in sizes:
             around.setdefault(member, set()).update(sizes)
+
+    limit //= max((family.effort for family in families), default=1) if hidden else 1
 
     def entry(column: int) -> tuple[bool, int, int]:
         return column == keep, math.prod(map(arity.__getitem__, around[column])), column
@@ -117,23 +119,20 @@ def _eliminate_batch(plan: Plan, codes: np.ndarray, keep: int | None) -> np.ndar
             ruled_out = (np.arange(plan.arity[column])[:, None] != seen) & (seen != GAP)
             shape = [len(ruled_out)] + [1] * (len(scope) - axis - 1) + [-1]
             values = values + np.where(ruled_out, -np.inf, 0).reshape(shape)
-        top = values.max(axis)
+        top = np.maximum(values.max(axis), -1e300)  # a table from a file may hold zeros
         scaled = values - np.expand_dims(top, axis)
-        summed = top + np.log(np.exp(scaled, out=scaled).sum(axis))
+        with np.errstate(divide="ignore"):
+            summed = top + np.log(np.exp(scaled, out=scaled).sum(axis))
         file((scope[:axis] + scope[axis + 1 :], summed))
     return total
 
 
-def _sliced(family: Family, hidden: dict[int, int], codes: np.ndarray) -> Factor:
+def _sliced(family: LocalModel, hidden: dict[int, int], codes: np.ndarray) -> Factor:
     """A family's log table, at each row's states of the members that are not hidden."""
     scope = tuple(sorted(member for member in family.members if member in hidden))
-    places = np.zeros((), np.intp)
-    for member in scope:
-        places = np.add.outer(places, np.arange(hidden[member]) * family.strides[member])
-    places = places[..., None]
-    if len(scope) < len(family.members):
-        places = places + family.cells(codes, scope)
-    return scope, family.log_chances(places)
+    at = {member: codes[member] for member in family.members}
+    at |= zip(scope, np.indices([*map(hidden.__getitem__, scope), 1], sparse=True), strict=False)
+    return scope, family.log_chances(at)
 
 
 def _product(factors: list[Factor], arity: dict[int, int]) -> Factor:

@@ -8,7 +8,8 @@ import numpy as np
 
 from k2ga_core.data import GAP
 from k2ga_core.network.elimination import make_plan
-from k2ga_core.network.family import Model, linked, with_ancestors
+from k2ga_core.network.local.protocol import Model, linked, with_ancestors
+from k2ga_core.network.local.tables import even
 from k2ga_core.network.rowwise import posteriors
 from k2ga_core.network.sampling import estimate
 
@@ -53,7 +54,7 @@ def _relevant(model: Model, targets: set[int], known: Mapping[int, int]) -> Mode
         for family in group
     }
     border = {parent for family in kept.values() for parent in family.parents} - set(kept)
-    return {c: kept.get(c) or model[c].cut() for c in model if c in kept or c in border}
+    return {c: kept.get(c) or even(model[c]) for c in model if c in kept or c in border}
 
 
 def _exact(model: Model, targets: set[int], known: Mapping[int, int]) -> Answer | None:

@@ -1,6 +1,5 @@
 """A graph with fitted tables: what users ask their questions of, by name."""
 
-import math
 import os
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,11 +11,12 @@ import pandas as pd
 from k2ga_core import limits
 from k2ga_core.data import GAP, Dataset, Encoded
 from k2ga_core.errors import K2GAError
-from k2ga_core.graph.structure import Edge
 from k2ga_core.network import drivers, intervention, rowwise, sampling
 from k2ga_core.network.evidence import column_number, column_numbers, known_states, state_index
-from k2ga_core.network.family import Family, Model, blanket
 from k2ga_core.network.inference import infer
+from k2ga_core.network.local.fitter import Fitter
+from k2ga_core.network.local.protocol import LocalModel, blanket
+from k2ga_core.network.local.tables import even
 from k2ga_core.reading.table import as_frame
 
 type Rows = pd.DataFrame | str | os.PathLike[str]
@@ -33,13 +33,37 @@ class Network:
     answer is sampled, and the error is half the width of its 95% interval.
     """
 
-    def __init__(self, dataset: Dataset, graph: nx.DiGraph, ess: float) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        graph: nx.DiGraph,
+        ess: float,
+        model: str = "tables",
+        target: str | None = None,
+    ) -> None:
         """`dataset` has no gaps left, and `graph` comes from `make_graph`."""
         self.dataset, self.schema, self.graph, self.ess = dataset, dataset.schema, graph, float(ess)
         self._codes, self._observed = dataset.codes, dataset.observed.codes
         self._numbers = {name: number for number, name in enumerate(self.schema.names)}
-        self._families: dict[tuple[int, ...], Family] = {}
+        aim = None if target is None else column_number(self.schema, target)
+        self._fitter = Fitter(dataset, self.ess, model == "smooth", aim)
+        self._model_of = self._fitter.model
         self.model = self._model_of(graph.edges)
+
+    def penalised_gain(self) -> float:
+        """The local models' log likelihood over that of no edges, less their price, in nats."""
+        return self._fitter.gain(self.model)
+
+    def log_likelihoods(self, test: Dataset) -> np.ndarray:
+        slots = np.array([grid.place_rows(test) for grid in self._fitter.grids])
+        return rowwise.log_likelihoods(self.model, slots) - self._fitter.resolution(slots, False)
+
+    def chances(self, test: Dataset, column: str) -> np.ndarray:
+        slots = np.array([grid.place_rows(test) for grid in self._fitter.grids])
+        target = column_number(self.schema, column)
+        overlap = self._fitter.grids[target].overlap(test.schema.columns[column])
+        found = rowwise.posteriors(self.model, slots, target)[0].T
+        return found @ (overlap / overlap.sum(axis=1, keepdims=True))
 
     def __repr__(self) -> str:
         return f"<Network of {len(self.graph)} columns and {self.graph.size()} edges>"
@@ -115,7 +139,7 @@ class Network:
             for edges in intervention.readings(graph, setting, watched):
                 model = self._model_of(edges)
                 answers.append(
-                    infer({**model, **{c: model[c].cut() for c in fixed}}, targets, known)
+                    infer({**model, **{c: even(model[c]) for c in fixed}}, targets, known)
                 )
                 reached |= intervention.descendants(edges, setting)
         chances = np.array([np.concatenate([a.chances[t] for t in targets]) for a in answers])
@@ -188,28 +212,6 @@ class Network:
         codes, _ = sampling.draw(self.model, rows, np.random.default_rng(seed))
         return pd.DataFrame({n: self.schema.decode(n, codes[i]) for n, i in self._numbers.items()})
 
-    def _model_of(self, edges: Iterable[Edge]) -> Model:
-        """Families for these edges. Those that several graphs have in common are counted once."""
-        graph = nx.DiGraph()
-        graph.add_nodes_from(self._numbers.values())
-        graph.add_edges_from((self._numbers[a], self._numbers[b]) for a, b in edges)
-        try:
-            order = list(nx.topological_sort(graph))
-        except nx.NetworkXUnfeasible as error:
-            raise K2GAError("The edges form a cycle, which a Bayesian network cannot.") from error
-        return {child: self._counted((*sorted(graph.pred[child]), child)) for child in order}
-
-    def _counted(self, members: tuple[int, ...]) -> Family:
-        if members not in self._families:
-            shape = tuple(int(self.schema.arity[member]) for member in members)
-            if math.prod(shape) > limits.TABLE_CELLS:
-                raise K2GAError(
-                    f'The table of "{self.schema.names[members[-1]]}" has {math.prod(shape):,} '
-                    f"cells; the limit is {limits.TABLE_CELLS:,}. Give it fewer parents."
-                )
-            self._families[members] = Family(members, shape, self._codes, self.ess)
-        return self._families[members]
-
     def _checked(self, graph: nx.DiGraph) -> nx.DiGraph:
         """Another graph, on exactly this network's columns."""
         for name in set(graph) - set(self._numbers):
@@ -241,7 +243,7 @@ class Network:
         answer.attrs = {"error": error, "unseen": encoded.unseen, "absent": absent}
         return answer
 
-    def _family(self, column: str) -> Family:
+    def _family(self, column: str) -> LocalModel:
         return self.model[column_number(self.schema, column)]
 
     def _states(self, column: str) -> pd.Index:

@@ -6,7 +6,7 @@ import numpy as np
 
 from k2ga_core.data import GAP
 from k2ga_core.network.elimination import eliminate, equal_rows, make_plan
-from k2ga_core.network.family import Family, Model, blanket, linked
+from k2ga_core.network.local.protocol import LocalModel, Model, blanket, linked
 from k2ga_core.network.sampling import Estimate, estimate
 
 # Up to this many cells a row, one plan for all rows is cheaper than one for each pattern of gaps.
@@ -15,7 +15,7 @@ EXACT_CELLS = 2_000_000
 DRAWS = 10_000
 
 # Families, the hidden columns that link them, and the rows in which they are so linked.
-Piece = tuple[list[Family], set[int], np.ndarray]
+Piece = tuple[list[LocalModel], set[int], np.ndarray]
 
 
 def log_likelihoods(model: Model, codes: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def log_likelihoods(model: Model, codes: np.ndarray) -> np.ndarray:
     total, gaps = np.zeros(codes.shape[1]), codes == GAP
     gappy = gaps.any(axis=0)
     whole, part = codes.compress(~gappy, axis=1), codes.compress(gappy, axis=1)
-    total[~gappy] = sum(family.log_chances(family.cells(whole)) for family in model.values())
+    total[~gappy] = sum(family.log_chances(whole) for family in model.values())
     if part.size:
         total[gappy] = _log_likelihoods_with_gaps(model, part)
     return total
@@ -86,7 +86,11 @@ def _pieces(model: Model, codes: np.ndarray, rows: np.ndarray, keep: int | None)
 
 
 def _by_pattern(
-    families: list[Family], gaps: np.ndarray, needed: np.ndarray, rows: np.ndarray, keep: int | None
+    families: list[LocalModel],
+    gaps: np.ndarray,
+    needed: np.ndarray,
+    rows: np.ndarray,
+    keep: int | None,
 ) -> Iterator[Piece]:
     """Group the rows by each connected set of gaps, which far more of them share than all gaps."""
     touched = np.array([gaps[list(family.members)].any(axis=0) for family in families])
@@ -96,7 +100,7 @@ def _by_pattern(
             if whole.any():
                 yield [family], set(), rows[whole]
     touched &= counted
-    found: dict[tuple[tuple[Family, ...], frozenset[int]], list[np.ndarray]] = {}
+    found: dict[tuple[tuple[LocalModel, ...], frozenset[int]], list[np.ndarray]] = {}
     for alike in equal_rows(np.packbits(np.vstack([gaps, touched]), axis=0)):
         hidden = frozenset(np.flatnonzero(gaps[:, alike[0]]).tolist())
         some = [families[i] for i in np.flatnonzero(touched[:, alike[0]])]
@@ -107,7 +111,7 @@ def _by_pattern(
         yield list(members), set(own), np.concatenate(parts)
 
 
-def _holding(groups: list[list[Family]], column: int | None) -> list[list[Family]]:
+def _holding(groups: list[list[LocalModel]], column: int | None) -> list[list[LocalModel]]:
     return [group for group in groups if column is None or column in (f.child for f in group)]
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from k2ga_core.network.family import Family, Model
+from k2ga_core.network.local.protocol import Model
 
 
 class Estimate(NamedTuple):
@@ -28,17 +28,10 @@ def draw(
             codes[column] = state
     for child, family in model.items():
         if child in known:
-            log_weights += family.log_chances(family.cells(codes))
+            log_weights += family.log_chances(codes)
         else:
-            _draw_child(family, codes, rng)
+            codes[child] = family.draw(codes, rng)
     return codes, log_weights
-
-
-def _draw_child(family: Family, codes: np.ndarray, rng: np.random.Generator) -> None:
-    first, left = family.cells(codes).astype(np.intp), rng.random(codes.shape[1])
-    for state in range(family.shape[-1] - 1):
-        left -= family.table.ravel()[state:].take(first)
-        codes[family.child] += left >= 0
 
 
 def estimate(

@@ -1,0 +1,1 @@
+"""Local models: each gives one column's chances, given its parents."""
