@@ -26,12 +26,10 @@ from pathlib import Path
 import pandas
 
 began = time.perf_counter()
-from k2ga_core.reading import pieces
 from k2ga_core.data import prepare, read_table
 from k2ga_core.settings import Settings
 
 prepare(read_table(b"a,b\\nx,y\\ny,x\\n"), Settings())
-pieces.read_in_pieces(memoryview(b"a,b"), ",", 2)
 gc.collect()  # or the imports' turn would fall on whichever reader makes more objects
 start = time.perf_counter()
 kept = {

@@ -16,7 +16,6 @@ from k2ga_core.data.columns.binning import bin_numbers
 from k2ga_core.data.columns.cells import Cells, column_arrays
 from k2ga_core.data.columns.numbers import NumberStyle, parse_numbers
 from k2ga_core.errors import K2GAError, unknown
-from k2ga_core.reading.compact import look_up
 from k2ga_core.reading.layout import distinct_names
 from k2ga_core.reading.spelling import fold, tidy
 from k2ga_core.reading.table import as_frame
@@ -54,7 +53,7 @@ class Column:
         values = None
         if self.bin_codes:
             values = self.numbers(cells)
-            codes = look_up(np.array(self.bin_codes, np.uint8), bin_numbers(values, self.cuts))
+            codes = np.array(self.bin_codes, np.uint8).take(bin_numbers(values, self.cuts))
             codes[np.isnan(values)] = UNSEEN
         codes[cells.blank | cells.among(tuple(self.markers), values)] = self.blank
         if not self.bin_codes:  # a categorical column may have a category of spaces alone
@@ -153,8 +152,8 @@ class Schema:
 
     def encode(self, rows: pd.DataFrame | str | os.PathLike[str]) -> Encoded:
         """New rows, typed or as text. A blank, an unseen value or an absent column gives GAP."""
-        rows = as_frame(rows)
-        arrays, places = list(column_arrays(rows)), self.locate(rows)
+        rows = as_frame(rows, keep_blank_rows=True)
+        arrays, places = column_arrays(rows), self.locate(rows)
         codes, unseen = np.full((len(self.names), len(rows)), GAP, np.uint8), {}
         numbers = {}
         for number, (name, column) in enumerate(self.columns.items()):

@@ -21,7 +21,6 @@ from k2ga_core.graph.constraints import (
 from k2ga_core.learning import gaps
 from k2ga_core.learning.progress import Labels, Snapshot, Standing, Trace
 from k2ga_core.learning.result import Course, Result
-from k2ga_core.reading.pieces import read_in_pieces
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.scoring.tables.counting import make_rows
 from k2ga_core.scoring.tables.families import ASKED, FOUND, WORK
@@ -270,5 +269,4 @@ def warm_up() -> None:
             learn(table, **quick, gaps="state", required_edges=[("0", "1")])
             learn(table, **quick, preset="paper", initial_connections="posterior")
             learn(table, gaps="state", method="k2")
-            read_in_pieces(memoryview(b"a,b"), ",", 2)
             _warm.set()

@@ -11,7 +11,7 @@ from pandas.api.types import infer_dtype, pandas_dtype
 from k2ga_core import limits
 from k2ga_core.project.archive import Archive, is_flat
 from k2ga_core.project.values import from_json, to_json
-from k2ga_core.reading.compact import is_compact
+from k2ga_core.reading.table import is_compact
 
 LISTED_LABELS = 5_000  # more labels than this get a member of their own
 MATRIX_WIDTH = 16  # Parquet pays by the column, so a wider block of floats is stored as one

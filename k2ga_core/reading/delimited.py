@@ -1,157 +1,161 @@
-"""Read text with separators. Arrow or `pieces` reads a regular file; the csv module any other."""
+"""Read text with separators. Arrow parses the table; the csv module shows rows with their lines."""
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
-import chardet
 import clevercsv
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
 from k2ga_core import limits
 from k2ga_core.errors import K2GAError
+from k2ga_core.reading.decoding import as_utf8
 from k2ga_core.reading.layout import HEAD_ROWS, Layout, check_size
-from k2ga_core.reading.scan import ascii_length, count
 from k2ga_core.reading.spelling import counted
+from k2ga_core.reading.texts import TEXT, are_blank, as_arrow
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 LONG_BYTES = 1 << 24
 _SNIFFED_BYTES = 12_000
-_ENCODING_BYTES = 1 << 22  # from the first byte that is not ASCII
 _LONGEST_LINE = 1 << 24
 _BLOCK_BYTES = 1 << 20
-_BATCH_CELLS = 200_000
+
+
+class Record(NamedTuple):
+    """A row, with the line and the byte at which it starts."""
+
+    cells: list[str]
+    line: int
+    offset: int
 
 
 class Delimited:
     """A text file, decoded, with its separator found."""
 
-    def __init__(self, content: memoryview, separator: str | None, encoding: str | None) -> None:
-        plain = ascii_length(content)
-        self._is_ascii = plain == len(content)
-        evidence = _SNIFFED_BYTES if self._is_ascii else plain + _ENCODING_BYTES
-        guessed = "" if encoding else _detect(content, evidence)
-        self.content = _as_utf8(content, encoding or guessed, self._is_ascii)
+    def __init__(self, content: bytes, separator: str | None, encoding: str | None) -> None:
+        self.content, notes = as_utf8(content, encoding)
         if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
             raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
-        if len(self.content) > _LONGEST_LINE and not re.search(
-            b"[\r\n]", self.content[:_LONGEST_LINE]
-        ):
+        if len(content) > _LONGEST_LINE and not re.search(b"[\r\n]", self.content[:_LONGEST_LINE]):
             raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
         self.separator = self._sniff() if separator is None else _checked(separator)
-        self.how: dict[str, Any] = {"separator": self.separator}
-        if guessed and not guessed.lower().startswith("utf") and self.content is not content:
-            self.how["notes"] = [f"Read as {guessed}; if letters look wrong, set the encoding."]
+        self.content = _unpadded(self.content, self.separator)
+        self.how: dict[str, Any] = {"separator": self.separator, "notes": notes}
 
     def head(self, most: int) -> list[list[str]]:
         rows = []
-        for _, row in islice(self._records(), most):
+        for row, _, _ in islice(self._records(), most):
             check_size(0, len(row) - (row[-1:] == [""]))
             rows.append(row)
         return rows
 
     def body(self, layout: Layout, compact: bool) -> pa.Table:
-        """The rows of data, as text, from the first of three readers that can take them."""
-        head = list(islice(self._records(), layout.start + HEAD_ROWS))
-        width, readers = len(layout.names), []
-        if head[-1][0] == len(head):  # so far, each row is a line
-            if len(self.content) > min(limits.CELLS, limits.ROWS * width):  # a cell takes a byte
-                check_size(self._lines - layout.start - len(layout.skipped), width)
-            readers.append(lambda: self._read_regular(layout))
-        if len(self.content) > LONG_BYTES and self.separator != " " and head[layout.start :]:
-            above = head[layout.start][0] - 1
-            readers.insert(0 if compact else 1, lambda: self._read_long(above, width, compact))
-        for read in readers:
-            with suppress(pa.ArrowInvalid):
-                return without_rows(read(), {row - layout.start for row in layout.skipped})
-        return self._read_irregular(layout)
+        """A row of text for each of the file's from `layout.start` on. A comment joins `passed`."""
+        head = list(islice(self._records(), layout.start, layout.start + HEAD_ROWS))
+        width, quoted = len(layout.names), b'"' in self.content
+        end = len(self.content) - len(tail := self.content[-1000:]) + len(tail.rstrip(b"\r\n"))
+        if not head or head[0].offset >= end:
+            return as_arrow([], width)
+        lines = 0
+        if quoted or end > min(limits.CELLS, limits.ROWS * width):  # a cell takes a byte
+            lines = _count_lines(self.content, head[0].offset, end)
+            if head[-1].line - head[0].line < len(head):  # so far, each row is a line
+                check_size(lines - len(layout.skipped), width)
+        coded = _repeating(head, width) if compact and end > LONG_BYTES else []
+        table, ragged = self._parse(head[0].offset, end, width, coded, quoted)
+        if quoted and len(table) + len(ragged) != lines:  # a quote joins lines, rightly or not
+            self._check_quotes()
+        return self._mended(table, ragged, layout) if ragged else table
 
-    @cached_property
-    def _lines(self) -> int:
-        end = b"\n" if (ends := count(self.content, b"\n")) else b"\r"
-        return (ends or count(self.content, end)) + (self.content[-1:] != end)
+    def _parse(
+        self, start: int, end: int, width: int, coded: list[int], quoted: bool
+    ) -> tuple[pa.Table, dict[int, str]]:
+        """The rows of the right width, and the text of each other one by its place."""
+        ragged: dict[int, str] = {}
 
-    def _read_long(self, lines_above: int, width: int, compact: bool) -> pa.Table:
-        from k2ga_core.reading.pieces import read_in_pieces  # a short file does not repay numba
+        def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+            ragged[row.number - 1] = row.text
+            return "skip"
 
-        above = re.match(rb"(?:[^\r\n]*+(?:\r\n?+|\n)){%d}" % lines_above, self.content)
-        last = bytes(self.content[-1000:])
-        end = len(self.content) - len(last) + len(last.rstrip(b"\r\n"))
-        if not above or above.end() >= end:
-            raise pa.ArrowInvalid("there are no rows")
-        table = read_in_pieces(self.content[above.end() : end], self.separator, width)
-        if compact:
-            return table
-        return table.cast(pa.schema((name, pa.large_string()) for name in table.column_names))
+        def parse(threads: bool) -> pa.Table:
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(memoryview(self.content)[start:end]),
+                pyarrow.csv.ReadOptions(
+                    use_threads=threads,
+                    column_names=[*map(str, range(width))],
+                    block_size=max(_BLOCK_BYTES, width << 13),  # or a wide table is in crumbs
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=self.separator,
+                    newlines_in_values=quoted,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=None if threads else set_aside,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    default_column_type=TEXT,
+                    column_types={str(j): pa.dictionary(pa.int32(), TEXT) for j in coded},
+                ),
+                pa.system_memory_pool(),  # Arrow's own is slower to take much fresh memory
+            )
 
-    def _read_regular(self, layout: Layout) -> pa.Table:
-        quotes = count(self.content, b'"')
-        if self.separator == " ":
-            padded = count(self.content, b"  ")
-        else:
-            padding = f'{self.separator} "'.encode()
-            found = quotes and count(self.content, padding)
-            padded = found and found > count(self.content, padding + b'"')  # "" is inside a cell
-        if padded:
-            raise pa.ArrowInvalid("Arrow cannot pass over spaces before a quote or between cells")
-        names = [str(i) for i in range(len(layout.names))]
-        block = max(_BLOCK_BYTES, len(names) << 13)  # wide tables would make too many pieces
-        table = pyarrow.csv.read_csv(
-            pa.BufferReader(self.content),
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=layout.start, block_size=block),
-            pyarrow.csv.ParseOptions(delimiter=self.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=not self._is_ascii
-            ),
-            pa.system_memory_pool(),  # Arrow's own is slower to take much fresh memory
-        )
-        if quotes and len(table) != self._lines - layout.start:
-            raise pa.ArrowInvalid("a quote has joined some lines, rightly or not")
-        return table
+        with suppress(pa.ArrowInvalid):
+            return parse(threads=True), {}
+        try:
+            return parse(threads=False), ragged  # only one thread knows a row's place
+        except pa.ArrowInvalid as error:
+            self._check_quotes()
+            raise K2GAError("A line is too long to be a row. Check the separator.") from error
 
-    def _read_irregular(self, layout: Layout) -> pa.Table:
-        width, rows, batches = len(layout.names), [], []
-        short: list[int] = []
-        footer: list[tuple[int, list[str]]] = []
-        for number, (line, row) in enumerate(self._records()):
-            if number < layout.start or number in layout.skipped or not any(map(str.strip, row)):
-                continue
-            if len(row) == 1 and width > 1:  # a comment or a footnote, unless data follows
-                footer += [] if row[0].startswith("#") else [(line, row)]
-                continue
-            if any(map(str.strip, row[width:])):
-                raise self._ragged(line, row, width)
-            if footer:
-                raise self._ragged(*footer[0], width)
-            if any(layout.names[len(row) :]) or (len(row) < width and layout.header is None):
-                short.append(line)
-                if len(short) == 1:
-                    first_short = row
+    def _mended(self, table: pa.Table, ragged: dict[int, str], layout: Layout) -> pa.Table:
+        """The table with its ragged rows back in place, or a refusal of the first that is wrong."""
+        width, rows, short, remarks = len(layout.names), [], [], []
+        places = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
+        filled = places[~are_blank(table)]
+        last_data = filled.max(initial=-1)
+        for place, text in ragged.items():
+            number = layout.start + place
+            row = [] if number in layout.skipped else self._cells(text)
+            if len(row) == 1 and row[0].strip():  # a comment, or a footnote unless data follows
+                remarks += [] if row[0].startswith("#") else [place]
+                layout.passed.add(number)
+            elif any(map(str.strip, row[width:])):
+                raise self._refusal(number, width)
+            elif any(map(str.strip, row)):
+                last_data = max(last_data, place)
+                if any(layout.names[len(row) :]) or (len(row) < width and layout.header is None):
+                    short.append(number)
             rows.append(row[:width] + [""] * (width - len(row)))
-            if len(rows) * width >= _BATCH_CELLS:
-                batches.append(as_arrow(rows, width))
-                check_size(len(batches) * len(rows), width)
-                rows = []
-        table = pa.concat_tables([*batches, as_arrow(rows, width)])
+        if remarks and remarks[0] < last_data:
+            raise self._refusal(layout.start + remarks[0], width)
         # Some programs leave out every blank at the end of a line. If this one wrote any, or only
         # one line is short, there is no telling which cell is missing.
-        if short and (len(short) == 1 or table[-1].to_pandas().eq("").sum() > len(short)):
-            raise self._ragged(short[0], first_short, width)
+        if short and (
+            len(short) == 1 or are_blank(table.select([width - 1])).sum() > len(table) - len(filled)
+        ):
+            raise self._refusal(short[0], width)
         if short:
             layout.notes.append(f"Filled {len(short):,} short lines with blanks.")
-        if footer:
-            layout.notes.append(f"Skipped {counted(len(footer), 'line')} of text below the table.")
-        return table
+        if remarks:
+            layout.notes.append(f"Skipped {counted(len(remarks), 'line')} of text below the table.")
+        whole = pa.concat_tables([table, as_arrow(rows, width).cast(table.schema)])
+        order = np.argsort(np.append(places, list(ragged)), kind="stable")
+        return whole if min(ragged) == len(table) else whole.take(order)
 
-    def _ragged(self, line: int, row: list[str], width: int) -> K2GAError:
+    def _cells(self, text: str) -> list[str]:
+        with suppress(csv.Error):
+            return next(csv.reader([text], delimiter=self.separator), [])
+        return [text]
+
+    def _refusal(self, number: int, width: int) -> K2GAError:
+        row, line, _ = next(islice(self._records(), number, None))
         advice = "Put quotes around a cell that holds a" if len(row) > width else "Add the missing"
         word = {mark: word for word, mark in SEPARATORS.items()}.get(self.separator, "separator")
         return K2GAError(
@@ -159,30 +163,26 @@ class Delimited:
             f"{counted(width, 'column')}. {advice} {word}, or skip that row."
         )
 
-    def _records(self) -> Iterator[tuple[int, list[str]]]:
-        """Each row, with the line on which it starts."""
+    def _check_quotes(self) -> None:
+        for _ in self._records():
+            pass
+
+    def _records(self) -> Iterator[Record]:
         held: list[str] = []
 
         def lines() -> Iterator[str]:
-            for text in io.TextIOWrapper(pa.BufferReader(self.content), "utf-8", newline=""):
+            for text in io.TextIOWrapper(io.BytesIO(self.content), "utf-8", newline=""):
                 held.append(text)
-                yield text.strip(" \r\n") + "\n" if self.separator == " " else text
+                yield text
 
-        line = 1
+        line, offset = 1, 0
         try:
-            for row in csv.reader(lines(), delimiter=self.separator, skipinitialspace=True):
+            for row in csv.reader(lines(), delimiter=self.separator):
                 if len(held) > 1:  # a stray quote would swallow rows, so these must be well formed
-                    list(
-                        csv.reader(
-                            held, delimiter=self.separator, skipinitialspace=True, strict=True
-                        )
-                    )
-                yield line, row
-                line += len(held)
+                    list(csv.reader(held, delimiter=self.separator, strict=True))
+                yield Record(row, line, offset)
+                line, offset = line + len(held), offset + len("".join(held).encode())
                 held.clear()
-        except UnicodeError:
-            _decoded(self.content, "utf-8")  # refuses, with the position in the whole file
-            raise
         except csv.Error as error:
             raise K2GAError(
                 f"Line {line:,} opens a quote that is never properly closed, or has a cell of more "
@@ -192,7 +192,7 @@ class Delimited:
     def _sniff(self) -> str:
         if declared := re.match(rb'(?i)"?sep=([ -~\t])"?\s', self.content):
             return declared[1].decode()
-        lines = bytes(self.content[: _LONGEST_LINE // 16]).splitlines()[:60]
+        lines = self.content[:_BLOCK_BYTES].splitlines()[:60]
         while len(lines) > 5 and sum(map(len, lines)) > _SNIFFED_BYTES:
             lines.pop()
         texts = [line.decode(errors="ignore").replace("\0", "") for line in lines if line.strip()]
@@ -210,17 +210,28 @@ class Delimited:
         return max(marks, key=sample.count)
 
 
-def as_arrow(rows: list[list[str]], width: int) -> pa.Table:
-    """Rows of equal length, as columns of text."""
-    columns = zip(*rows, strict=True) if rows else [()] * width
-    return pa.table({str(i): pa.array(each, pa.large_string()) for i, each in enumerate(columns)})
+def _unpadded(content: bytes, separator: str) -> bytes:
+    """Without the spaces that line cells up or come before a quote, which Arrow would keep."""
+    start, mark = content[:_BLOCK_BYTES], re.escape(separator.encode())
+    cell = rb'((?<![^\r\n %b])"(?:[^"]|"")*+")' % mark
+    if separator == " " and re.search(rb"(?m)^ | [ \r\n]| \Z", start):
+        return re.sub(cell + rb"|(?<![^\r\n ]) ++| ++(?![^\r\n])", rb"\1", content)
+    if separator != " " and b' "' in content and re.search(mark + rb' ++"(?!")', content):
+        return re.sub(cell + rb"|(?<![^\r\n%b]) ++" % mark, rb"\1", content)
+    return content
 
 
-def without_rows(table: pa.Table, rows: set[int]) -> pa.Table:
-    """The table less a few rows, with no copy made."""
-    ends = sorted(row for row in rows if 0 <= row < len(table))
-    spans = zip([-1, *ends], [*ends, len(table)], strict=True)
-    return pa.concat_tables([table[after + 1 : end] for after, end in spans])
+def _count_lines(content: bytes, start: int, end: int) -> int:
+    lines = content.count(b"\n", start, end) + 1
+    if b"\r" in content:
+        lines += content.count(b"\r", start, end) - content.count(b"\r\n", start, end)
+    return lines
+
+
+def _repeating(head: list[Record], width: int) -> list[int]:
+    """The columns that hold few values in these rows."""
+    columns = zip(*(row for row, _, _ in head if len(row) == width), strict=True)
+    return [j for j, cells in enumerate(columns) if len(set(cells)) <= len(cells) / 2]
 
 
 def _checked(separator: str) -> str:
@@ -230,34 +241,3 @@ def _checked(separator: str) -> str:
             f'separator must be one character, such as ";" or "tab"; not {separator!r}.'
         )
     return mark
-
-
-def _detect(content: memoryview, evidence: int) -> str:
-    found = chardet.detect(
-        bytes(content[: evidence + 1]),  # one more shows that the last letter may be cut
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=evidence,
-        prefer_superset=True,
-    )
-    if not found["encoding"]:
-        raise K2GAError(
-            f"The file is not a table: it holds {found['mime_type']}. "
-            "K2GA reads CSV, TSV, Excel and Parquet."
-        )
-    return found["encoding"]
-
-
-def _as_utf8(content: memoryview, encoding: str, is_ascii: bool) -> memoryview:
-    """What is UTF-8 already is not copied, and is checked as it is parsed."""
-    with suppress(LookupError, TypeError):
-        name = codecs.lookup(encoding).name
-        if name in ("utf-8", "utf-8-sig") or (is_ascii and name in ("ascii", "cp1252")):
-            return content[3:] if content[:3] == codecs.BOM_UTF8 else content
-    return memoryview(_decoded(content, encoding).removeprefix("\ufeff").encode())
-
-
-def _decoded(content: memoryview, encoding: str) -> str:
-    try:
-        return str(content, encoding)
-    except (LookupError, TypeError, UnicodeError) as error:
-        raise K2GAError(f"The file cannot be read as {encoding}: {error}. Set encoding.") from error

@@ -31,9 +31,10 @@ class Layout:
     skipped: set[int]  # rows after `start` to pass over
     names: list[str]
     notes: list[str] = field(default_factory=list)
+    passed: set[int] = field(default_factory=set)  # comments and footnotes
 
 
-def find_layout(head: Rows, header: Any, skip_rows: Any) -> Layout:
+def find_layout(head: Rows, header: Any, skip_rows: Any, every_row: bool = False) -> Layout:
     """Work out whatever the user has not said. `head` holds the file's first rows."""
     top, skipped = rows_to_skip(skip_rows)
     rows = {
@@ -45,8 +46,9 @@ def find_layout(head: Rows, header: Any, skip_rows: Any) -> Layout:
     if header is not None and not isinstance(header, bool):
         if not isinstance(header, Integral) or header not in rows:
             raise K2GAError(
-                "header must be true, false or the number of a row that is neither blank nor "
-                f"skipped, counting from 0; not {header!r}."
+                f"Line {int(header) + 1:,} cannot be the header: it is blank or skipped."
+                if isinstance(header, Integral) and int(header) >= 0
+                else f"header must be true, false or a row's number, not {header!r}."
             )
         first = int(header)
     elif not rows:
@@ -63,7 +65,7 @@ def find_layout(head: Rows, header: Any, skip_rows: Any) -> Layout:
         if header is None:
             notes.append("The first row looks like data, so the columns are numbered.")
         return Layout(None, first, skipped, [""] * len(rows[first]), notes)
-    if header is None and skip_rows is None and _is_second_header(below):
+    if header is None and skip_rows is None and not every_row and _is_second_header(below):
         skipped.add(later[0])
         notes.append(
             f"Skipped a second header row: {quoted(dict.fromkeys(filter(None, below[0])), 2)}."

@@ -4,13 +4,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import check_size
+from k2ga_core.reading.spelling import cell_text
 from k2ga_core.reading.unpack import check_bytes
 
 
-def read_parquet(content: memoryview) -> pa.Table:
+def read_parquet(content: bytes) -> pa.Table:
     try:
         about = pyarrow.parquet.read_metadata(pa.BufferReader(content))
         groups = [about.row_group(i) for i in range(about.num_row_groups)]

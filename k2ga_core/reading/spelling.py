@@ -4,6 +4,10 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import datetime, time
+from typing import Any
+
+import pandas as pd
 
 _PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b\ufeff\u00ad\0")
 _SHORT_WORDS = {"no", "ok", "ja", "si", "na"}
@@ -23,6 +27,24 @@ _SCALES = [
     ["very poor", "poor", "fair", "average", "good", "very good", "excellent"],
     ["strongly disagree", "disagree", "neutral", "agree", "strongly agree"],
 ]
+
+
+def number_text(value: float) -> str:
+    """The shortest text for a number: 1, never 1.0."""
+    return str(int(value)) if abs(value) < 1e16 and value == int(value) else repr(float(value))
+
+
+def cell_text(value: Any) -> str:
+    """A typed value, as a file would spell it."""
+    if isinstance(value, str):
+        return value
+    if pd.isna(value) is True:
+        return ""
+    if isinstance(value, float):
+        return number_text(value)
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        return value.date().isoformat()
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def tidy(text: str) -> str:

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from k2ga_core.errors import K2GAError
-from k2ga_core.reading.compact import look_up
 from k2ga_core.reading.layout import (
     HEAD_ROWS,
     Layout,
@@ -21,8 +20,11 @@ from k2ga_core.reading.layout import (
     renamings,
     rows_to_skip,
 )
-from k2ga_core.reading.letters import are_empty, trimmed
+from k2ga_core.reading.texts import TEXT, are_blank, without_rows
 from k2ga_core.reading.unpack import Source, load
+
+# Learning from a DataFrame loads no reader.
+lazy from k2ga_core.reading import delimited, parquet, workbook
 
 _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 _PREVIEW_ROWS = 12
@@ -39,6 +41,7 @@ def read_table(
     sheet: str | int | None = None,
     encoding: str | None = None,
     compact: bool = False,
+    keep_blank_rows: bool = False,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel or Parquet, packed or not. The content decides, not the suffix.
 
@@ -46,6 +49,7 @@ def read_table(
     `skip_rows` is a count of rows at the top, or a list of row numbers. Rows count from 0.
     `name` is what messages call a source that is not a path. With `compact`, the columns of a
     long text file that repeat their values are Arrow dictionaries of the same text.
+    `keep_blank_rows` gives a row for each of the file's, however blank or odd, as predicting needs.
     """
     if isinstance(skip_rows, Iterable) and not isinstance(skip_rows, str):
         skip_rows = list(skip_rows)
@@ -53,22 +57,29 @@ def read_table(
     if not re.search(rb"\S", content):
         raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
     if _is_parquet(content):
-        from k2ga_core.reading.parquet import read_parquet
-
-        body, how = read_parquet(content), {}
+        body, how = parquet.read_parquet(content), {}
         layout = Layout(0, 0, set(), [each.strip() for each in body.column_names])
     else:
         grid = _open(content, separator, sheet, encoding)
         del content
         top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
-        layout = find_layout(grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows)
-        body, how = _without_empty_rows(grid.body(layout, compact)), grid.how
-        if skip_rows != [] and _ends_in_total(body):
+        layout = find_layout(
+            grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows, keep_blank_rows
+        )
+        body, how = grid.body(layout, compact), grid.how
+        del grid
+        unwanted = {row - layout.start for row in layout.skipped | layout.passed}
+        if not keep_blank_rows:
+            unwanted |= set(np.flatnonzero(are_blank(body)).tolist())
+        body = without_rows(body, unwanted)
+        if skip_rows != [] and not keep_blank_rows and _ends_in_total(body):
             body = body[:-1]
             layout.notes.append("Skipped the row of totals.")
     if not len(body):
         raise K2GAError("The file has a header, but no rows below it.")
-    kept = [i for i, given in enumerate(layout.names) if given or not _blank(body[i]).all()]
+    kept = [
+        i for i, given in enumerate(layout.names) if given or not are_blank(body.select([i])).all()
+    ]
     check_size(len(body), len(kept))
     given = [layout.names[i] for i in kept]
     names = distinct_names(given)
@@ -103,9 +114,23 @@ def glance(
     return Glance(grid.head(_PREVIEW_ROWS), grid.how.get("sheets", []))
 
 
-def as_frame(table: pd.DataFrame | str | os.PathLike[str]) -> pd.DataFrame:
+def as_frame(
+    table: pd.DataFrame | str | os.PathLike[str], keep_blank_rows: bool = False
+) -> pd.DataFrame:
     """The table itself, or the one in that file."""
-    return table if isinstance(table, pd.DataFrame) else read_table(table, compact=True)
+    if isinstance(table, pd.DataFrame):
+        return table
+    return read_table(table, compact=True, keep_blank_rows=keep_blank_rows)
+
+
+def is_compact(array: Any) -> bool:
+    """Whether a DataFrame's column is such as `compact` makes: a dictionary of text, no null."""
+    kind = getattr(array.dtype, "pyarrow_dtype", TEXT)
+    return (
+        pa.types.is_dictionary(kind)
+        and kind.value_type == TEXT
+        and not any(c.null_count or c.dictionary.null_count for c in array.__arrow_array__().chunks)
+    )
 
 
 def how_read(table: pd.DataFrame) -> dict[str, Any]:
@@ -113,41 +138,23 @@ def how_read(table: pd.DataFrame) -> dict[str, Any]:
     return table.attrs.get("k2ga", {})
 
 
-def _is_parquet(content: memoryview) -> bool:
+def _is_parquet(content: bytes) -> bool:
     return bool(re.match(rb"PAR1[^\0]*+\0", content))  # a header may start with PAR1 too
 
 
-def _open(content: memoryview, separator: Any, sheet: Any, encoding: Any) -> Any:
-    # Imported here, so that learning from a DataFrame loads no reader.
-    from k2ga_core.reading import delimited, workbook
-
-    if bytes(content[:4]) in workbook.MAGIC:
-        return workbook.Sheet(bytes(content), sheet)
+def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:
+    if content[:4] in workbook.MAGIC:
+        return workbook.Sheet(content, sheet)
     return delimited.Delimited(content, separator, encoding)
 
 
 def _as_array(column: pa.ChunkedArray) -> Any:
-    coded = pa.types.is_dictionary(column.type)
-    return pd.arrays.ArrowExtensionArray(column) if coded else pd.array(column, _TEXT)
-
-
-def _blank(column: pa.ChunkedArray) -> np.ndarray:
+    if not pa.types.is_dictionary(column.type):
+        return pd.array(column, _TEXT)
     whole = column.combine_chunks()
-    if pa.types.is_dictionary(whole.type):
-        return look_up(are_empty(trimmed(whole.dictionary)), whole.indices.to_numpy())
-    return are_empty(trimmed(whole))
-
-
-def _without_empty_rows(body: pa.Table) -> pa.Table:
-    from k2ga_core.reading.delimited import without_rows
-
-    empty = np.flatnonzero(_blank(body[0]))
-    for column in body.columns[1:]:
-        if len(empty):
-            empty = empty[_blank(column)[empty]]
-    if len(empty) < 100:
-        return without_rows(body, set(empty.tolist()))
-    return body.filter(~np.isin(np.arange(len(body)), empty))
+    index = whole.indices.to_numpy().astype(np.min_scalar_type(len(whole.dictionary)))
+    coded = pa.DictionaryArray.from_arrays(index, whole.dictionary, safe=False)
+    return pd.arrays.ArrowExtensionArray(coded)
 
 
 def _ends_in_total(body: pa.Table) -> bool:

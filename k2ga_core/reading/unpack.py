@@ -4,13 +4,11 @@ import bz2
 import gzip
 import io
 import lzma
-import mmap
 import os
 import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -18,10 +16,11 @@ from k2ga_core import limits
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.spelling import quoted
 
-Source = str | os.PathLike[str] | bytes | IO[bytes]
+type Source = str | os.PathLike[str] | bytes | IO[bytes]
 
 CHUNK = 1 << 24
 _HELD_ON_TRUST = 1 << 28  # an archive that unpacks to more is measured before it is held
+_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 _OPENERS: dict[bytes, Callable[..., Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -29,23 +28,19 @@ _OPENERS: dict[bytes, Callable[..., Any]] = {
 }
 
 
-def load(source: Source) -> memoryview:
+def load(source: Source) -> bytes:
     """The content of a path, bytes or an open file."""
-    content = memoryview(_read(source))
+    content = _read(source)
     check_bytes(len(content))
-    with refusing_damage():
+    try:
         for magic, opener in _OPENERS.items():
             if re.match(magic, content):
-                return memoryview(_unpack(opener, content))
-        if content[:4] == b"PK\3\4":
-            return _unzip(content)
-    return content
-
-
-def let_go(content: memoryview) -> None:
-    """Give back a mapped file's pages. Any that are needed again are read again."""
-    if isinstance(content.obj, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
-        content.obj.madvise(mmap.MADV_DONTNEED)
+                return _unpack(opener, content)
+        return _unzip(content) if content[:4] == b"PK\3\4" else content
+    except _DAMAGE as error:
+        raise K2GAError(
+            f"The file is damaged or locked, and cannot be unpacked: {error}"
+        ) from error
 
 
 def check_bytes(size: int) -> None:
@@ -56,25 +51,7 @@ def check_bytes(size: int) -> None:
         )
 
 
-@contextmanager
-def refusing_damage() -> Iterator[None]:
-    """Turn what the unpacking libraries raise into a refusal."""
-    try:
-        yield
-    except (
-        OSError,
-        EOFError,
-        RuntimeError,
-        zlib.error,
-        lzma.LZMAError,
-        zipfile.BadZipFile,
-    ) as error:
-        raise K2GAError(
-            f"The file is damaged or locked, and cannot be unpacked: {error}"
-        ) from error
-
-
-def _read(source: Source) -> bytes | mmap.mmap:
+def _read(source: Source) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if hasattr(source, "read"):
@@ -86,16 +63,15 @@ def _read(source: Source) -> bytes | mmap.mmap:
         path = Path(source).expanduser()
         check_bytes(size := path.stat().st_size)
         with path.open("rb") as file:
-            if size > CHUNK:  # copying it would take half as long as parsing it
-                return mmap.mmap(
-                    file.fileno(), size, access=mmap.ACCESS_COPY
-                )  # FUSE can refuse to share
-            return file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)
+            content = file.read(-1 if path.is_file() else limits.FILE_BYTES + 1)
     except OSError as error:
         raise K2GAError(f'Could not read "{source}": {error.strerror}.') from error
+    if len(content) < size:
+        raise K2GAError(f'"{source}" was cut short while it was being read. Try again.')
+    return content
 
 
-def _unpack(opener: Callable[..., Any], packed: memoryview) -> bytes:
+def _unpack(opener: Callable[..., Any], packed: bytes) -> bytes:
     with opener(io.BytesIO(packed)) as stream:
         content = stream.read(min(_HELD_ON_TRUST, limits.FILE_BYTES))
         size = len(content)
@@ -108,7 +84,7 @@ def _unpack(opener: Callable[..., Any], packed: memoryview) -> bytes:
     return content
 
 
-def _unzip(content: memoryview) -> memoryview:
+def _unzip(content: bytes) -> bytes:
     """The one file in a zip archive. A workbook is a zip too, and is left as it is."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         check_bytes(sum(member.file_size for member in archive.infolist()))
@@ -118,4 +94,4 @@ def _unzip(content: memoryview) -> memoryview:
         if len(names) != 1:
             raise K2GAError(f"The archive must hold one table, but has {quoted(names) or 'none'}.")
         with archive.open(names[0]) as member:
-            return memoryview(member.read(archive.getinfo(names[0]).file_size))
+            return member.read(archive.getinfo(names[0]).file_size)

@@ -6,13 +6,10 @@ from typing import Any
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.errors import K2GAError
-from k2ga_core.reading.delimited import as_arrow, without_rows
 from k2ga_core.reading.layout import Layout, check_size
-from k2ga_core.reading.spelling import quoted
-from k2ga_core.reading.unpack import refusing_damage
-from k2ga_core.reading.workbook_size import measure
+from k2ga_core.reading.spelling import cell_text, quoted
+from k2ga_core.reading.texts import as_arrow
 
 MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _TABLE_ROWS = 10  # a sheet with fewer is taken for a cover or notes, if another has more
@@ -22,9 +19,6 @@ class Sheet:
     """The chosen sheet, or else the first that holds a table."""
 
     def __init__(self, content: bytes, sheet: str | int | None) -> None:
-        if content.startswith(b"PK"):
-            with refusing_damage():
-                measure(content)
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
@@ -33,7 +27,7 @@ class Sheet:
             chosen = (
                 _first_table(book, shown or names) if sheet is None else _named(book, names, sheet)
             )
-            check_size(chosen.height - 1, chosen.width)
+            check_size(*(chosen.end or (0, 0)))
             cells = chosen.to_python(skip_empty_area=False)
         except CalamineError as error:
             raise K2GAError(f"The workbook cannot be read: {error}.") from error
@@ -46,8 +40,7 @@ class Sheet:
         return self.rows[:count]
 
     def body(self, layout: Layout, compact: bool) -> pa.Table:
-        table = as_arrow(self.rows, len(layout.names))
-        return without_rows(table, layout.skipped | set(range(layout.start)))
+        return as_arrow(self.rows[layout.start :], len(layout.names))
 
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> Any:

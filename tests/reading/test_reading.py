@@ -180,6 +180,11 @@ def test_a_file_that_gives_no_table_gets_a_message_that_says_why(content, messag
         prepare(read_table(content), Settings())
 
 
+def test_a_refusal_counts_lines_as_an_editor_does():
+    with pytest.raises(K2GAError, match="Line 2 cannot be the header"):
+        read_table(b"title\n\n" + PLAIN, header=1)
+
+
 @pytest.mark.parametrize(
     "options",
     [{"separator": ";;"}, {"header": 9}, {"header": "x"}, {"skip_rows": -1}, {"encoding": "nope"}],
@@ -233,55 +238,9 @@ def test_a_sheet_with_one_far_cell_is_refused_before_it_is_loaded(corner):
         read_table(stream.getvalue())
 
 
-def open_document(rows, columns, text):
-    def row(rows, columns, cell):
-        return (
-            f'<table:table-row table:number-rows-repeated="{rows}">'
-            f'<table:table-cell table:number-columns-repeated="{columns}"{cell}</table:table-row>'
-        )
-
-    filled = f' office:value-type="string"><text:p>{text}</text:p></table:table-cell>'
-    sheet = row(rows, columns, filled) + row(1_000_000, 16_000, "/>")  # as LibreOffice ends one
-    return zipped(
-        mimetype="application/vnd.oasis.opendocument.spreadsheet",
-        **{
-            "META-INF/manifest.xml": "<manifest/>",
-            "content.xml": '<office:spreadsheet xmlns:office="o" xmlns:table="t" xmlns:text="x">'
-            f'<table:table table:name="S">{sheet}</table:table></office:spreadsheet>',
-        },
-    )
-
-
-def test_repeats_in_an_open_document_are_measured_before_they_are_made(monkeypatch):
-    monkeypatch.setattr(limits, "FILE_BYTES", 1 << 20)
-    assert read_table(open_document(5, 3, "x"), header=False).shape == (5, 3)
-    for size in ((1000, 100, "x"), (100, 10, "x" * 2000)):
-        with pytest.raises(K2GAError, match="which is the limit"):
-            read_table(open_document(*size))
-
-
-def test_a_shared_text_counts_once_for_each_cell_that_holds_it(monkeypatch):
-    def book(long_rows):
-        with zipfile.ZipFile(
-            io.BytesIO(workbook(Sheet=[["long"]] * long_rows + [["short"]] * 200))
-        ) as plain:
-            parts = {name: plain.read(name) for name in plain.namelist()}
-        sheet = "xl/worksheets/sheet1.xml"
-        for number, word in enumerate((b"long", b"short")):
-            inline = b't="inlineStr"><is><t>%s</t></is>' % word
-            parts[sheet] = parts[sheet].replace(inline, b't="s"><v>%d</v>' % number)
-        texts = f"<sst><si><t>{'x' * 30_000}</t></si><si><t>y</t></si></sst>"
-        return zipped(**parts | {"xl/sharedStrings.xml": texts})
-
-    monkeypatch.setattr(limits, "FILE_BYTES", 1 << 20)
-    assert read_table(book(2), header=False).iloc[1:3, 0].tolist() == ["x" * 30_000, "y"]
-    with pytest.raises(K2GAError, match="which is the limit"):
-        read_table(book(50))
-
-
 @pytest.mark.parametrize("quote", ["", '"'])
 def test_a_late_byte_that_is_not_utf8_is_refused(quote, monkeypatch):
-    monkeypatch.setattr("k2ga_core.reading.delimited._ENCODING_BYTES", 1000)
+    monkeypatch.setattr("k2ga_core.reading.decoding._EVIDENCE_BYTES", 1000)
     content = ("town,size\n" + "Orléans,big\nGenève,small\n" * 2000).encode()
-    with pytest.raises(K2GAError, match="cannot be read as utf-8"):
+    with pytest.raises(K2GAError, match="Line 4,002 cannot be read as utf-8"):
         read_table(content + f"{quote}Besançon{quote},big\n".encode("cp1252"))

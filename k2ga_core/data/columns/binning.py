@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from k2ga_core.data.columns.dates import DAY, date_text
-from k2ga_core.data.columns.numbers import number_text
+from k2ga_core.reading.spelling import number_text
 
 _SLACK = 0.002  # the share of a bin's width by which a cut may move to be rounder
 _FEW_TIES = 0.02  # as a share of the rows

@@ -1,8 +1,6 @@
 """One column as a list of values and an index into it, so that work is done once for a value."""
 
 import re
-from collections.abc import Iterator
-from datetime import datetime, time
 from functools import cached_property
 from typing import Any
 
@@ -10,34 +8,29 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.arrays import NumpyExtensionArray
 
 from k2ga_core.data.columns.dates import parse_dates
-from k2ga_core.data.columns.numbers import NumberStyle, number_text, parse_numbers
-from k2ga_core.reading.compact import is_compact, look_up, tally
-from k2ga_core.reading.letters import are_empty, trimmed
+from k2ga_core.data.columns.numbers import NumberStyle, parse_numbers
+from k2ga_core.reading.spelling import cell_text
+from k2ga_core.reading.table import is_compact
+from k2ga_core.reading.texts import are_empty, trimmed
 
-LONG = 200_000  # rows from which a kernel numbers the texts
+_BLOCK = 1 << 16  # numpy widens an index to eight bytes, which is quick only within the cache
+_FEW = 16  # values, for which comparing bytes is faster than counting them
 _PROBE = 2_000
 _VARIED = 1_600  # values in the probe, past which a column hardly repeats
 _COULD_BE_NUMBER = re.compile(r"(?i)^[^#]*\d|inf")
 
 
-def cell_text(value: Any) -> str:
-    """A typed value, as a file would spell it."""
-    if isinstance(value, str):
-        return value
-    if pd.isna(value) is True:
-        return ""
-    if isinstance(value, float):
-        return number_text(value)
-    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
-        return value.date().isoformat()
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-
-
-def column_arrays(table: pd.DataFrame) -> Iterator[Any]:
-    """Each column's array. Going through a Series costs more than learning a small network."""
-    return table._iter_column_arrays()
+def column_arrays(table: pd.DataFrame) -> list[Any]:
+    """Each column's array: NumPy's, or pandas's own for a type that NumPy lacks."""
+    if table.attrs:  # they would be copied for each column
+        table = pd.DataFrame(table, copy=False)
+    return [
+        column.to_numpy() if type(array := column.array) is NumpyExtensionArray else array
+        for _, column in table.items()
+    ]
 
 
 class Cells:
@@ -88,20 +81,16 @@ class Cells:
 
     @classmethod
     def _of_text(cls, texts: pa.Array | pa.ChunkedArray) -> Cells:
-        texts = texts if isinstance(texts, pa.Array) else texts.combine_chunks()
         texts = texts.fill_null("") if texts.null_count else texts
-        if len(texts) >= LONG:
-            from k2ga_core.reading.numbering import number_texts  # a short table needs no numba
-
-            return cls(*(number_texts(texts) or (texts, None)))
+        texts = pa.chunked_array([texts]) if isinstance(texts, pa.Array) else texts
         if len(texts[:_PROBE].unique()) > _VARIED:
-            return cls(texts, None)
-        coded = texts.dictionary_encode()
-        return cls(coded.dictionary, coded.indices.to_numpy())
+            return cls(texts.combine_chunks(), None)
+        coded = texts.dictionary_encode().combine_chunks()
+        return cls(coded.dictionary, _narrow_index(coded))
 
     @classmethod
     def _of_dictionary(cls, coded: pa.DictionaryArray) -> Cells:
-        cells = cls(coded.dictionary, coded.indices.to_numpy())
+        cells = cls(coded.dictionary, _narrow_index(coded))
         if (used := cells.counts > 0).all():
             return cells
         # A dictionary can outlive the rows that used a word, such as an empty row's blank.
@@ -113,7 +102,12 @@ class Cells:
 
     def by_row(self, by_value: np.ndarray) -> np.ndarray:
         """What each row gets, from what each value gets."""
-        return by_value if self._index is None else look_up(by_value, self._index)
+        if self._index is None:
+            return by_value
+        found = np.empty(len(self), by_value.dtype)
+        for at in range(0, len(self), _BLOCK):
+            by_value.take(self._index[at : at + _BLOCK], out=found[at : at + _BLOCK], mode="clip")
+        return found
 
     def rows_with(self, which: np.ndarray) -> int:
         """How many rows hold one of the flagged values."""
@@ -124,7 +118,9 @@ class Cells:
         """How many rows hold each value."""
         if self._index is None:
             return np.ones(len(self), np.int8)
-        return tally(self._index, len(self._values))
+        if len(self._values) <= _FEW and self._index.itemsize == 1:
+            return np.array([np.count_nonzero(self._index == i) for i in range(len(self._values))])
+        return np.bincount(self._index, minlength=len(self._values))
 
     @cached_property
     def raw(self) -> pa.Array:
@@ -198,6 +194,11 @@ class Cells:
         if rows is None:
             return self
         return Cells(self._values, rows if self._index is None else self._index[rows], self.own)
+
+
+def _narrow_index(coded: pa.DictionaryArray) -> np.ndarray:
+    index = coded.indices.to_numpy()
+    return index.astype(np.uint8, copy=False) if len(coded.dictionary) <= 256 else index
 
 
 def _holds_only_text(array: Any) -> bool:

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
-from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.reading.spelling import cell_text
 from k2ga_core.settings import Settings
 
 KINDS = ("categories", "numbers", "dates")

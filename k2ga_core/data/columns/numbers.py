@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from k2ga_core.reading.letters import all_bytes, are_empty, starts
+from k2ga_core.reading.texts import all_bytes, are_empty, starts
 
 _SYMBOLS = r"[$€£¥₹%]"
 _PATTERNS = {
@@ -71,11 +71,6 @@ def common_unit(texts: list[str]) -> str:
         return ""
     # Beside bare numbers, 5k is more likely a multiple than a unit.
     return "" if units[0].lower() in ("k", "m", "b") and len(units) < 0.9 * len(texts) else units[0]
-
-
-def number_text(value: float) -> str:
-    """The shortest text for a number: 1, never 1.0."""
-    return str(int(value)) if abs(value) < 1e16 and value == int(value) else repr(float(value))
 
 
 def label_template(example: str, unit: str) -> str:

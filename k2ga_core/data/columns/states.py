@@ -11,15 +11,23 @@ import pyarrow as pa
 
 from k2ga_core import limits
 from k2ga_core.data.columns.binning import choose_cuts, label_bins, without_empty_bins
-from k2ga_core.data.columns.cells import Cells, cell_text
+from k2ga_core.data.columns.cells import Cells
 from k2ga_core.data.columns.choices import Choices
 from k2ga_core.data.columns.dates import parse_dates
 from k2ga_core.data.columns.kinds import COMMON, Reading
-from k2ga_core.data.columns.numbers import label_template, number_text, parse_numbers
+from k2ga_core.data.columns.numbers import label_template, parse_numbers
 from k2ga_core.data.schema import GAP, Column
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import distinct_names
-from k2ga_core.reading.spelling import counted, fold, group_spellings, in_order, quoted
+from k2ga_core.reading.spelling import (
+    cell_text,
+    counted,
+    fold,
+    group_spellings,
+    in_order,
+    number_text,
+    quoted,
+)
 from k2ga_core.settings import Settings
 
 MOST_STATES = 50  # past this, a text column has its rare states grouped
