@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 APP = Path(__file__).parents[1] / "dashboard" / "app.py"
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
-PATIENCE = 60_000  # milliseconds; the first search may have to wait for the compiler
+PATIENCE = 120_000  # milliseconds; the first search may have to wait for the compiler
 
 
 class Server(NamedTuple):
@@ -93,6 +93,14 @@ class Tab:
         since = self.stamp()
         yield
         self.settle(since)
+
+    def wait_until(self, holds: Callable[[], object]) -> None:
+        """For what only Python can tell. It asks again after each frame that the browser paints."""
+        deadline = time.monotonic() + PATIENCE / 1000
+        while not holds():
+            if time.monotonic() > deadline:
+                raise TimeoutError("The page never came to that state.")
+            self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def keyed(self, key: str) -> Locator:
         """The element that was given this `key=`."""
@@ -207,7 +215,7 @@ class Tab:
 
     def act(self, label: str, *pair: str) -> None:
         """Select the edge between these two, and click one of the buttons that this brings."""
-        self.click_network(*pair)
+        self.click_network(*(pair if pair in self.edges() else pair[::-1]))
         self.keyed("selection").get_by_role("button", name=label, exact=True).first.click()
 
     def drawn(self, key: str = "network") -> dict[str, Any]:

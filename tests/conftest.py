@@ -17,6 +17,15 @@ import pytest
 
 from benchmarks import browser
 
+RUNNING = "[class*=st-key-stop-] button:enabled"
+STOP_JOBS = f"document.querySelectorAll('{RUNNING}').forEach(button => button.click())"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def autosave_folder(tmp_path_factory):
+    """No test writes to the user's own."""
+    os.environ["K2GA_AUTOSAVE_DIR"] = str(tmp_path_factory.mktemp("autosave"))
+
 
 @pytest.fixture(scope="session")
 def chromium():
@@ -29,7 +38,7 @@ def chromium():
 @pytest.fixture(scope="session")
 def server(chromium, tmp_path_factory):
     log = tmp_path_factory.mktemp("server") / "log.txt"
-    with browser.serve(log, K2GA_KEEP_SECONDS="16") as running:
+    with browser.serve(log) as running:
         yield running
 
 
@@ -42,6 +51,7 @@ def context(chromium):
 @pytest.fixture
 def open_tab(context, server):
     faults, logged = [], len(server.log.read_text())
+    context.clear_cookies()  # so that no test is offered another's work
 
     def check(url):
         parts = urlsplit(url)
@@ -53,12 +63,15 @@ def open_tab(context, server):
         page.emulate_media(color_scheme="dark" if dark else "light")
         page.on("request", lambda request: check(request.url))
         page.on("websocket", lambda socket: check(socket.url))
+        page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: (faults.append("opened an alert"), dialog.dismiss()))
         return browser.Tab(page, url or server.url)
 
     yield open_one
     for page in context.pages:
         faults += page.get_by_test_id("stException").all_inner_texts()
+        page.evaluate(STOP_JOBS)
+        page.wait_for_function(f"!document.querySelector('{RUNNING}')")
         page.close()
     log = server.log.read_text()[logged:]
     assert "Traceback" not in log, log

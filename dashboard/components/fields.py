@@ -50,7 +50,7 @@ def select(
         listed,
         listed.index(value) if value in listed else None,
         lambda option: str(none) if option is None else spelt(option),
-        required=none is None,
+        placeholder=none,
         **_tied(slot, value, listed),
         **more,
     )

@@ -12,6 +12,7 @@ from dashboard.session.state import Session
 from k2ga_core.export import layout
 from k2ga_core.export.interactive import Places
 
+_NARROWED = 100  # nodes
 _LAID_OUT_LIVE = 250  # past this many nodes, a layout takes longer than a frame
 _CANVAS, _TALLEST = (720, 470), 1000  # pixels
 _READABLE = 0.68  # the least zoom at which labels can be read
@@ -44,7 +45,7 @@ def arranged(graph: nx.DiGraph) -> Places:
     lone += [name for name, degree in graph.degree if not degree]
     joined = graph.copy()
     joined.remove_nodes_from(lone)
-    places = _shaped(layout.positions(joined))
+    places = _shaped(_narrowed(layout.positions(joined)))
     return places | _beside(places, lone) if lone else places
 
 
@@ -59,6 +60,29 @@ def height(places: Places) -> int:
 def forget(session: Session) -> None:
     """Have the next network laid out afresh."""
     session.forget("places")
+
+
+def _narrowed(places: Places) -> Places:
+    """A layout that is too wide to read, squeezed: a node that then lacks room steps down."""
+    xs = [x for x, _ in places.values()]
+    across, down = _cell(places)
+    if (squeeze := (_CANVAS[0] / _READABLE - across) / (max(xs) - min(xs) or 1)) >= 1:
+        return places
+    layers: dict[float, list[str]] = {}
+    for name in sorted(places, key=lambda name: places[name][::-1]):
+        layers.setdefault(places[name][1], []).append(name)
+    if len(places) > _NARROWED or len(layers) > len(places) / 2:
+        return places
+    moved, top = {}, 0.0
+    for names in layers.values():
+        ends: list[float] = []  # how far each line of this layer is taken
+        for name in names:
+            x, half = places[name][0] * max(squeeze, 0.4), _cell([name])[0] / 2 - 8
+            line = next((i for i, end in enumerate(ends) if end <= x - half), len(ends))
+            ends[line : line + 1] = [x + half]
+            moved[name] = x, top + line * down
+        top += (len(ends) + 0.25) * down
+    return moved
 
 
 def _shaped(places: Places) -> dict[str, tuple[float, float]]:

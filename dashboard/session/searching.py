@@ -49,7 +49,8 @@ def follow(session: Session, label: str) -> None:
     elif result := session.result:
         ours = search and search.after is result and _only_constraints(session, search)
         learner = search.learner if search and ours else None
-        _run(session, Search(session.settings, learner, label, result))
+        same_data = "data" not in staleness.parts(staleness.changes(session, result))
+        _run(session, Search(session.settings, learner, label, result if same_data else None))
 
 
 def run_every_method(session: Session) -> None:

@@ -5,9 +5,11 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import k2ga_core as k2ga
+from dashboard.session import opening, searching
+from dashboard.session.state import Session, Source
 from k2ga_core.settings import Settings
 
-ENDLESS = {"patience": None, "generations": 10_000_000, "threads": 1}
+ENDLESS = {"patience": None, "generations": 10_000_000, "threads": 1, "time_limit": 300}
 HOSTILE = ["<img src=x onerror=alert(1)>", "![](http://127.0.0.1:9/x)", "*a* $b$", "=1+1"]
 
 
@@ -20,6 +22,24 @@ def chain(names="abcd", rows=600, seed=0):
 
 def csv(table):
     return table.to_csv(index=False).encode()
+
+
+def opened(table, **keywords):
+    """A session on a table, whose searches are short."""
+    session = opening.open_file(Session(), Source("table.csv", csv(table)))
+    session.settings = session.settings.but(**{"patience": 2, "threads": 1} | keywords)
+    return session
+
+
+def done(action, session, *arguments, **keywords):
+    """Act on a session, and wait for the jobs that this starts."""
+    action(session, *arguments, **keywords)
+    session.jobs.wait()
+    return session
+
+
+def learned(table, **keywords):
+    return done(searching.learn, opened(table, **keywords))
 
 
 def open_with(tab, table, **keywords):
@@ -38,10 +58,14 @@ def connections(edges):
     return {"".join(sorted(edge)) for edge in edges}
 
 
-def wait_for_edges(tab, test):
-    """Wait until the drawn edges pass the test, and return them."""
-    for _ in range(600):
-        if test(edges := tab.edges()):
-            return edges
-        tab.page.wait_for_timeout(50)
-    raise AssertionError(f"The network still has {edges}")
+def wait_for_connections(tab, present=(), absent=()):
+    """Wait until the picture has some connections, and lacks others."""
+    tab.page.wait_for_function(
+        """([present, absent]) => {
+            const edges = window.k2gaNetworks?.network?.edges;
+            const drawn = (...ends) => edges.get(JSON.stringify(ends));
+            const has = ([a, b]) => drawn(a, b) || drawn(b, a);
+            return edges && present.every(has) && !absent.some(has);
+        }""",
+        arg=[list(map(list, present)), list(map(list, absent))],
+    )

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
@@ -26,5 +28,25 @@ def test_the_page_gives_pythons_figures_and_shows_names_as_typed(tab):
     for state in STATES:
         expect(tab.keyed("check-confusion")).to_contain_text(state)
         expect(tab.keyed("check-roc")).to_contain_text(state)
+    tab.visit("Data")
+    tab.visit("Check")
+    expect(tab.page.get_by_role("combobox", name="Column to predict")).to_have_value(NAME)
+    expect(tab.keyed("check-title")).to_contain_text(f"Predicting {NAME}")
     tab.page.reload()
     expect(tab.keyed("check-figures")).to_contain_text(f"{checked.f1:.3f}")
+
+
+def test_a_number_typed_just_before_the_click_counts_and_a_stopped_study_is_marked(tab):
+    tab.sample("Asia")
+    tab.visit("Check")
+    tab.field("Folds").fill("3")
+    tab.button("Cross-validate").click()
+    expect(tab.keyed("check-title")).to_contain_text("in 3 folds")
+    expect(tab.button("Cross-validate")).to_be_enabled()
+    tab.field("Folds").fill("1000")
+    tab.button("Cross-validate").click()
+    expect(tab.keyed("check-title")).to_contain_text(re.compile(r"in \d\d+ folds"))
+    tab.button("Stop").click()
+    expect(tab.keyed("partial")).to_contain_text("of 1,000 folds")
+    tab.click("Discard")
+    expect(tab.keyed("check-title")).to_contain_text("in 3 folds")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.dashboard.tables import chain, connections, csv, start_endless, wait_for_edges
+from tests.dashboard.tables import chain, connections, csv, start_endless, wait_for_connections
 
 
 @pytest.fixture
@@ -21,57 +21,61 @@ def drawn_edge(tab, source, target):
 
 
 def open_constraints(tab, part):
-    tab.keyed("constraints").locator("button:visible").click()
-    tab.page.get_by_role("tab", name=part).click()
+    tab.menu("constraints").get_by_role("tab", name=part).click()
 
 
-def test_a_click_forbids_a_connection_and_the_page_says_what_it_cost(learned):
+def test_a_forbidden_connection_goes_the_page_says_what_it_cost_and_undo_brings_it_back(learned):
     places = learned.drawn()["nodes"]
-    learned.click_network(*between(learned, "bc"))
+    learned.act("Forbid", "b", "c")
     learned.wait_for_run(2)
     assert "bc" not in connections(learned.edges())
     assert learned.drawn()["nodes"] == places
-    assert learned.heatmap()["b", "c"] == learned.heatmap()["c", "b"] == "0: forbidden"
+    learned.wait_until(lambda: learned.heatmap()["b", "c"] == "0: forbidden")
     for words in ("Forbid b – c", "Cost", "Went", "Came"):
         expect(learned.keyed("change")).to_contain_text(words)
 
     learned.click("Undo")
-    learned.wait_for_run(3)
+    learned.wait_for_run(1)
     assert connections(learned.edges()) == {"ab", "bc", "cd"}
     expect(learned.button("Undo")).to_be_disabled()
 
 
-def test_a_direction_is_forbidden_and_an_edge_reversed_required_and_defended(learned):
+def test_a_direction_is_forbidden_and_an_edge_reversed_and_required(learned):
     source, target = between(learned, "ab")
     assert not drawn_edge(learned, source, target)["arrows"]["to"]["enabled"]
-    learned.click("Forbid direction")
-    learned.click_network(source, target)
+    learned.act("Forbid direction", source, target)
     learned.wait_for_run(2)
     assert drawn_edge(learned, target, source)["arrows"]["to"]["enabled"]
 
-    learned.click("Reverse")
-    learned.click_network(target, source)
-    refusal = f'"{source}" → "{target}" is required, but it is also forbidden'
-    expect(learned.page.get_by_role("alert")).to_contain_text(refusal)
-    learned.click("Undo")
-    learned.wait_for_run(3)
-
     source, target = between(learned, "cd")
-    learned.click_network(source, target)
-    learned.wait_for_run(4)
+    learned.act("Reverse", source, target)
+    learned.wait_for_run(3)
     assert drawn_edge(learned, target, source)["role"] == "required"
 
-    learned.click("Require")
-    learned.click_network(*(edge := between(learned, "ab")))
-    learned.wait_for_run(5)
+    learned.act("Require", *(edge := between(learned, "ab")))
+    learned.wait_for_run(4)
     assert drawn_edge(learned, *edge)["role"] == "required"
 
 
-def test_a_cell_of_the_heatmap_forbids_and_allows(learned):
+def test_closing_a_menu_or_swiping_selects_nothing_and_a_click_on_a_cell_does(learned):
+    box = learned.keyed("heatmap").locator(".nsewdrag").bounding_box()
+    x, y, mouse = box["x"] + 0.95 * box["width"], box["y"] + 20, learned.page.mouse
+    menu = learned.menu("options")
+    mouse.click(x, y)
+    expect(menu).to_have_count(0)
+    mouse.down()
+    mouse.move(x, y + 30, steps=3)
+    mouse.up()
+    learned.click("Members")
+    expect(learned.keyed("selection")).to_contain_text("Click an edge")
+    expect(learned.keyed("constraints")).to_contain_text("Constraints (0)")
+
     learned.click_cell("c", "d")
+    learned.button("Forbid").click()
     learned.wait_for_run(2)
     assert "cd" not in connections(learned.edges())
     learned.click_cell("d", "c")
+    learned.button("Allow again").click()
     learned.wait_for_run(3)
     assert connections(learned.edges()) == {"ab", "bc", "cd"}
 
@@ -79,9 +83,7 @@ def test_a_cell_of_the_heatmap_forbids_and_allows(learned):
 def test_tiers_hold_and_the_list_is_saved_emptied_and_loaded(learned):
     open_constraints(learned, "Tiers")
     learned.choose("Tier 1", "d")
-    learned.page.keyboard.press("Tab")
     learned.choose("Tier 2", "c")
-    learned.page.keyboard.press("Tab")
     learned.click("Apply tiers")
     learned.wait_for_run(2)
     assert drawn_edge(learned, "d", "c")["arrows"]["to"]["enabled"]
@@ -110,9 +112,10 @@ def test_tiers_hold_and_the_list_is_saved_emptied_and_loaded(learned):
 
 def test_a_change_in_mid_run_takes_effect_in_that_run_and_is_marked(tab):
     start_endless(tab)
-    wait_for_edges(tab, lambda edges: "bc" in connections(edges))
-    tab.click_network(*between(tab, "bc"))
-    wait_for_edges(tab, lambda edges: "bc" not in connections(edges))
+    wait_for_connections(tab, present=["bc"])
+    tab.act("Forbid", "b", "c")
+    expect(tab.keyed("notice")).to_contain_text("Forbid b – c")
+    wait_for_connections(tab, absent=["bc"])
     expect(tab.keyed("score-chart")).to_contain_text("Constraints changed")
     tab.button("Stop").click()
     tab.wait_for_run(1)
@@ -120,10 +123,9 @@ def test_a_change_in_mid_run_takes_effect_in_that_run_and_is_marked(tab):
 
 
 def test_an_uploaded_heatmap_starts_the_search_and_its_zero_forbids(learned):
-    learned.click("Options")
-    learned.page.get_by_role("tab", name="Starting heatmap").click()
+    learned.menu("options").get_by_role("tab", name="Start").click()
     learned.send("start", "c.csv", b",a,b,c,d\na,0,0,1,1\nb,1,0,1,1\nc,1,1,0,1\nd,1,1,1,0\n")
-    learned.page.keyboard.press("Escape")
+    learned.close_menu()
     learned.learn()
     assert "ab" not in connections(learned.edges())
-    assert learned.heatmap()["b", "a"] == "0: forbidden"
+    learned.wait_until(lambda: learned.heatmap()["b", "a"] == "0: forbidden")

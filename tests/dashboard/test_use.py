@@ -31,17 +31,12 @@ def use(tab, table):
 
 
 def pick(tab, kind, column):
-    box = tab.keyed(f"use-{kind}").get_by_role("combobox")
-    box.click()
-    tab.page.get_by_role("option", name=column, exact=True).click()
-    tab.page.keyboard.press("Escape")
-    tab.settle()
+    labels = {"seen": "Seen", "set": "Set by intervention", "watched": "Columns to show"}
+    tab.choose(labels[kind], column)
 
 
 def cells(tab, key):
-    grid = tab.keyed(key).locator("[role=gridcell]")
-    expect(grid.first).to_be_attached()
-    return [text for text in grid.all_text_contents() if text]
+    return tab.keyed(key).locator("td").all_text_contents()
 
 
 def downloaded(tab, label):
@@ -81,8 +76,8 @@ def test_seeing_and_setting_are_kept_apart_and_the_question_survives_a_reload(ta
     assert now["x"] == pytest.approx(seen.tolist())
     assert before["x"] == pytest.approx(network.query("rain").tolist())
 
-    tab.keyed("use-seen").get_by_role("button", name=re.compile("clear", re.I)).first.click()
-    tab.settle()
+    tab.keyed("evidence-seen").get_by_role("button", name=re.compile("clear", re.I)).first.click()
+    expect(tab.keyed("bars-key")).to_contain_text("with nothing known")
     pick(tab, "set", "wet")
     expect(tab.keyed("bars-0")).to_contain_text("no path in this network")
     expect(tab.page.get_by_text("no hidden common causes")).to_be_visible()
@@ -161,3 +156,16 @@ def test_the_html_export_draws_offline_with_its_names_as_text(chromium, tmp_path
     expect(page.locator(".vis-tooltip")).to_have_text(names[0])
     page.close()
     assert faults == [path.as_uri()]
+
+
+def test_evidence_stays_with_its_column_when_an_earlier_one_is_left_out(tab):
+    use(tab, garden())
+    tab.click("Questions")
+    pick(tab, "seen", "hose")
+    tab.choose("hose", "yes")
+    tab.visit("Data")
+    tab.tick("rain")
+    tab.visit("Use")
+    tab.click("Learn again")
+    expect(tab.page.get_by_text("Run 2: 5 columns")).to_be_visible()
+    expect(tab.keyed("evidence-seen").get_by_role("combobox").last).to_have_value("yes")

@@ -1,0 +1,47 @@
+"""The page's script, run with no browser."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from benchmarks.browser import APP
+from dashboard import tabs
+from dashboard.session import searching
+from k2ga_core import K2GAError
+from k2ga_core.learning.learner import Learner
+from tests.dashboard.tables import chain, done, learned
+
+FIRST_SCREEN = f"""
+import sys
+from streamlit.testing.v1 import AppTest
+from dashboard import warmup
+warmup.start = lambda: None
+page = AppTest.from_file({str(APP)!r}, default_timeout=120).run()
+assert not page.exception and not {{"numba", "pandas"}} & set(sys.modules)
+assert any("being compiled" in each.value for each in page.caption)
+import dashboard.views.learn.workbench
+"""
+
+
+def test_the_first_screen_needs_nothing_heavy_and_no_particular_locale():
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([sys.executable, "-c", FIRST_SCREEN], check=True, env=os.environ | ascii_only)
+
+
+@pytest.mark.parametrize("fault", [K2GAError("Too *dense*."), ZeroDivisionError("Too *dense*.")])
+def test_an_error_in_a_job_reaches_the_page_and_earlier_results_stay(monkeypatch, fault):
+    def fail(*_):
+        raise fault
+
+    session = learned(chain())
+    monkeypatch.setattr(Learner, "run", fail)
+    monkeypatch.setattr(tabs, "current", lambda: session)
+    # AppTest makes the page `__main__`, which later tests' worker processes would run.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    done(searching.learn, session)
+    page = AppTest.from_file(str(APP), default_timeout=120).run()
+    assert not page.exception and "Too &#42;dense" in page.error[0].value
+    assert len(session.runs) == session.shown == 1
