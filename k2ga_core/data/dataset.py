@@ -1,7 +1,7 @@
 """The one thing that is learned from: coded rows, their numbers, and what each row stands for."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from k2ga_core.data.schema import GAP, Schema
 
-BY_ROW = ("counts", "weights", "groups", "times")
+BY_ROW = ("counts", "weights", "groups", "times", "portions")
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +25,7 @@ class Dataset:
     weights: np.ndarray | None = None  # sampling weights, on any scale
     groups: np.ndarray | None = None  # the number of the unit that each row belongs to
     times: np.ndarray | None = None  # each row's place in time
+    portions: np.ndarray | None = None  # shares of a case, where each group is worth only one
 
     def __len__(self) -> int:
         """The number of rows."""
@@ -40,10 +41,14 @@ class Dataset:
 
         Weights are scaled to sum to Kish's effective number of cases, (Σw)² / Σw².
         """
+        cases = self.counts
+        if self.portions is not None:
+            cases = self.portions if cases is None else self.portions * cases
         if self.weights is None:
-            return self.counts
-        mass = self.weights if self.counts is None else self.weights * self.counts
-        return mass * (mass.sum() / (mass @ self.weights))
+            return cases
+        weights = self.weights / self.weights.max(initial=0)  # so that no square overflows
+        mass = weights if cases is None else weights * cases
+        return mass * (mass.sum() / (mass @ weights))
 
     @cached_property
     def size(self) -> float:
@@ -61,6 +66,32 @@ class Dataset:
         by_code = np.full(GAP + 1, np.nan)
         by_code[: len(levels)] = np.array(levels, float)
         return by_code[self.codes[column]]
+
+    def hashes_of(self, columns: Iterable[int]) -> np.ndarray:
+        """For each row, a number that differs between rows just if these columns' cells do."""
+        total = np.zeros(len(self), np.uint64)
+        for column in columns:
+            name = self.schema.names[column].encode(errors="replace")
+            salts = np.frombuffer(hashlib.shake_128(name).digest(8 * (GAP + 2)), "<u8")
+            total += salts[self.codes[column]]
+            if column in self.numbers:
+                total += _stirred(self.numbers[column], salts[-1])
+        return total
+
+    @cached_property
+    def hashes(self) -> np.ndarray:
+        """Equal for rows with the same cells, group and time."""
+        total = self.hashes_of(range(len(self.codes)))
+        for salt, values in enumerate((self.groups, self.times)):
+            if values is not None:
+                total += _stirred(values, np.uint64(salt))
+        return total
+
+    @cached_property
+    def order(self) -> np.ndarray:
+        """The rows in an order that depends only on what they hold, for draws to follow."""
+        amounts = [each for each in (self.counts, self.weights) if each is not None]
+        return np.lexsort((*amounts, self.hashes)) if amounts else np.argsort(self.hashes)
 
     def take(self, rows: np.ndarray) -> Dataset:
         """These rows, by position or by mask."""
@@ -101,3 +132,10 @@ class Dataset:
         for array in [*arrays, *(getattr(self, name) for name in BY_ROW)]:
             digest.update(b"-" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
+
+
+def _stirred(values: np.ndarray, salt: np.uint64) -> np.ndarray:
+    bits = np.where(np.isnan(values), np.nan, values + 0.0).view(np.uint64) ^ salt
+    for _ in range(2):
+        bits = (bits ^ bits >> 31) * np.uint64(0x9E3779B97F4A7C15)
+    return bits ^ bits >> 29

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -12,6 +13,9 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import report
+from k2ga_core.data.cases.counts import find_counts
+from k2ga_core.data.cases.roles import Roles, arrange, free_columns, may_have_roles, usable_rows
+from k2ga_core.data.cases.source import Source
 from k2ga_core.data.columns.cells import Cells, column_arrays
 from k2ga_core.data.columns.choices import Choices
 from k2ga_core.data.columns.numbers import decimal_mark
@@ -27,13 +31,14 @@ from k2ga_core.reading.table import as_frame, how_read
 from k2ga_core.settings import Settings
 
 _WORTH_THREADS = 50_000  # rows
-_NO_CHOICES = Choices()
+_NO_CHOICES, _NO_ROLES = Choices(), Roles()
 
 
 class Prepared:
     """A table, the dataset that was made of it, and an account of how.
 
-    `rows` gives the position in `table` of each row that was kept.
+    `rows` gives the position in `table` of each row that was kept, and `roles` names the columns
+    that describe the rows.
     """
 
     def __init__(
@@ -42,8 +47,9 @@ class Prepared:
         dataset: Dataset,
         rows: np.ndarray,
         explain: Callable[[], list[Outcome]],
+        roles: Roles = _NO_ROLES,
     ) -> None:
-        self.table, self.dataset, self.rows = table, dataset, rows
+        self.table, self.dataset, self.rows, self.roles = table, dataset, rows, roles
         self.codes, self.schema = dataset.codes, dataset.schema
         self._explain = explain
 
@@ -67,7 +73,9 @@ class Prepared:
     @cached_property
     def summary(self) -> str:
         """What was done, in one line."""
-        return report.summary(self.table, self.outcomes, len(self.rows))
+        kept = len(self.rows if self.dataset.counts is None else np.unique(self.rows))
+        line = report.summary(self.table, self.outcomes, kept)
+        return f"{line} {self.roles.summary(self.dataset)}".rstrip()
 
 
 def prepare(
@@ -94,29 +102,56 @@ def survey(
     if not len(table):
         raise K2GAError("The table has no rows.")
     names, arrays = distinct_names(table.columns.tolist()), list(column_arrays(table))
-    untouched = rows is None and not (settings.columns or settings.filters)
-    if untouched and names and (plain := _plain_categories(arrays)):
-        explain = cache(partial(_settle_all, table, names, arrays, None, {}, settings))
+    untouched = rows is None and not (settings.columns or settings.filters or settings.gap_markers)
+    plain = untouched and names and _plain_categories(arrays)
+    choices = _choices(settings.columns, names)
+    source = Source(
+        dict(zip(names, arrays, strict=True)), choices, cache(partial(_decimal_mark, table))
+    )
+    if plain and not may_have_roles(names, plain[1], settings):
+        explain = cache(partial(_settle_all, source, None, _NO_ROLES, settings))
         schema = Schema(names, plain[1], lambda: [each.column for each in explain() if each.column])
         return Prepared(table, Dataset(schema, plain[0]), np.arange(len(table)), explain)
 
-    choices = _choices(settings.columns, names)
+    roles = Roles.of(settings, partial(_source_of, names, choices))
     rows = _filtered(table, settings, choices, rows)
-    outcomes = _settle_all(table, names, arrays, rows, choices, settings)
+    outcomes, kept = _settled(source, rows, roles, settings)
+    looking = settings.counts is None and not settings.lags
+    if found := looking and find_counts(source, outcomes, free_columns(source, roles, settings)):
+        roles = replace(roles, counts=found)
+        outcomes, kept = _settled(source, rows, roles, settings)
+    used = [each for each in outcomes if each.column]
+    dataset = Dataset(
+        Schema.of([each.column for each in used if each.column]),
+        _stacked([each.codes for each in used], len(table if kept is None else kept)),
+        {i: each.numbers for i, each in enumerate(used) if each.numbers is not None},
+    )
+    for each in outcomes:
+        each.codes = each.numbers = None
+    dataset, kept, roles = arrange(source, outcomes, dataset, kept, roles, settings)
+    reasons = roles.left_out(settings.lags)
+    outcomes = [
+        Outcome(each.source, each.name, each.kind, notes=[f"Left out. {reasons[each.source]}"])
+        if each.source in reasons
+        else each
+        for each in outcomes
+    ]
+    return Prepared(table, dataset, kept, outcomes.copy, roles)
+
+
+def _settled(
+    source: Source, rows: np.ndarray | None, roles: Roles, settings: Settings
+) -> tuple[list[Outcome], np.ndarray | None]:
+    """Each column's outcome, and the rows that are left once those to be dropped are."""
+    rows = usable_rows(source, roles, rows)
+    outcomes = _settle_all(source, rows, roles, settings)
     while gappy := [each for each in outcomes if each.drops_rows and each.codes is not None]:
         complete = np.flatnonzero(np.logical_and.reduce([each.codes != GAP for each in gappy]))
         if not len(complete):
             raise K2GAError('Every row has a gap, so dropping leaves none. Set gaps to "estimate".')
         rows = complete if rows is None else rows[complete]
-        outcomes = _settle_all(table, names, arrays, rows, choices, settings)
-    columns = [each.column for each in outcomes if each.column]
-    kept = np.arange(len(table)) if rows is None else rows
-    used = [each for each in outcomes if each.column]
-    codes = _stacked([each.codes for each in used], len(kept))
-    numbers = {i: each.numbers for i, each in enumerate(used) if each.numbers is not None}
-    for each in outcomes:
-        each.codes = each.numbers = None
-    return Prepared(table, Dataset(Schema.of(columns), codes, numbers), kept, outcomes.copy)
+        outcomes = _settle_all(source, rows, roles, settings)
+    return outcomes, rows
 
 
 def _plain_categories(arrays: list[Any]) -> tuple[np.ndarray, list[int]] | None:
@@ -139,22 +174,19 @@ def _stacked(columns: list[Any], rows: int) -> np.ndarray:
 
 
 def _settle_all(
-    table: pd.DataFrame,
-    names: list[str],
-    arrays: list[Any],
-    rows: np.ndarray | None,
-    choices: dict[str, Choices],
-    settings: Settings,
+    source: Source, rows: np.ndarray | None, roles: Roles, settings: Settings
 ) -> list[Outcome]:
-    table_decimal = cache(partial(_decimal_mark, table))
+    apart = roles.left_out(settings.lags)
 
-    def one(name: str, array: Any) -> Outcome:
-        return settle(name, array, rows, choices.get(name, _NO_CHOICES), settings, table_decimal)
+    def one(name: str) -> Outcome:
+        own = source.choices.get(name, _NO_CHOICES)
+        own = Choices(use=False, name=own.name) if name in apart else own
+        return settle(name, source.arrays[name], rows, own, settings, source.table_decimal)
 
-    if len(table) < _WORTH_THREADS:
-        return list(map(one, names, arrays, strict=False))
+    if all(len(array) < _WORTH_THREADS for array in source.arrays.values()):
+        return list(map(one, source.arrays))
     with ThreadPoolExecutor(min(settings.threads or os.cpu_count() or 1, 4)) as pool:
-        return list(pool.map(one, names, arrays))
+        return list(pool.map(one, source.arrays))
 
 
 def _decimal_mark(table: pd.DataFrame) -> str:
@@ -172,6 +204,12 @@ def _find(name: str, names: Mapping[str, str]) -> str:
     if len(near := {names[each] for each in names if fold(each) == fold(name)}) == 1:
         return near.pop()
     raise unknown("column", name, names)
+
+
+def _source_of(names: list[str], choices: Mapping[str, Choices], name: str) -> str:
+    """The table's own name for a column, which may be given by its short one."""
+    known = {each.name: source for source, each in choices.items() if each.name}
+    return _find(name, known | {each: each for each in names})
 
 
 def _choices(given: Mapping[str, Any], names: list[str]) -> dict[str, Choices]:
@@ -211,8 +249,7 @@ def _kept(
     table: pd.DataFrame, choices: dict[str, Choices], name: str, wanted: Any, strict: bool = True
 ) -> np.ndarray:
     names = distinct_names(table.columns)
-    known = {each.name: source for source, each in choices.items() if each.name}
-    source = _find(name, known | {each: each for each in names})
+    source = _source_of(names, choices, name)
     array = table.iloc[:, names.index(source)].array
     if isinstance(wanted, Mapping):
         own = choices.get(source, _NO_CHOICES)

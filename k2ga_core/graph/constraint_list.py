@@ -7,25 +7,35 @@ The CSV has the columns `kind`, `from`, `to` and `tier`:
     forbid direction,Cancer,Smoker,
     require,Cancer,XRay,
     tier,Smoker,,1
+    closed tier,Smoker,,1
 """
 
 import math
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
+lazy import pandas as pd
+
 from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.formulas import unescape
 from k2ga_core.settings import Settings
+lazy from k2ga_core.data import read_table
+lazy from k2ga_core.export.spreadsheet import safe_csv
 
 FORBID_CONNECTION, FORBID_DIRECTION = "forbid connection", "forbid direction"
-REQUIRE, TIER = "require", "tier"
+REQUIRE, TIER, CLOSED_TIER = "require", "tier", "closed tier"
 _KEYWORDS = {
     FORBID_CONNECTION: "forbidden_pairs",
     FORBID_DIRECTION: "forbidden_edges",
     REQUIRE: "required_edges",
 }
 _HEADER = ("kind", "from", "to", "tier")
+_KNOWLEDGE = re.compile(rb"(\xef\xbb\xbf)?\s*(//.*\s*)*+/knowledge\b", re.IGNORECASE)
+_SECTIONS = {"addtemporal": TIER, "forbiddirect": FORBID_DIRECTION, "requiredirect": REQUIRE}
 
 
 class Constraint(NamedTuple):
@@ -37,8 +47,8 @@ class Constraint(NamedTuple):
     tier: int = 0
 
     def __str__(self) -> str:
-        if self.kind == TIER:
-            return f"Tier {self.tier}: {self.source}"
+        if self.kind in (TIER, CLOSED_TIER):
+            return f"{self.kind.capitalize()} {self.tier}: {self.source}"
         if self.kind == FORBID_CONNECTION:
             return f"Forbid {self.source} – {self.target}"
         return f"{'Require' if self.kind == REQUIRE else 'Forbid'} {self.source} → {self.target}"
@@ -73,7 +83,7 @@ class ConstraintList:
             for kind, keyword in _KEYWORDS.items()
             for pair in getattr(settings, keyword)
         )
-        return cls().add(*pairs).with_tiers(settings.tiers)
+        return cls().add(*pairs).with_tiers(settings.tiers).with_closed_tiers(settings.closed_tiers)
 
     def add(self, *constraints: Constraint) -> ConstraintList:
         return ConstraintList(tuple(dict.fromkeys(c.normal() for c in (*self, *constraints))))
@@ -84,25 +94,40 @@ class ConstraintList:
 
     def with_tiers(self, tiers: Iterable[Sequence[str]]) -> ConstraintList:
         """The same list with these tiers, earliest first, in place of its own."""
-        placed = (
-            Constraint(TIER, name, tier=number)
-            for number, names in enumerate(tiers, 1)
-            for name in names
-        )
-        return self.remove(*(each for each in self if each.kind == TIER)).add(*placed)
+        return self._with_groups(TIER, tiers)
+
+    def with_closed_tiers(self, tiers: Iterable[Sequence[str]]) -> ConstraintList:
+        """The same list with these groups, inside which no edge may run, in place of its own."""
+        return self._with_groups(CLOSED_TIER, tiers)
 
     @property
     def tiers(self) -> tuple[tuple[str, ...], ...]:
         """The tiers that hold a column, earliest first."""
+        return self._groups(TIER)
+
+    @property
+    def closed_tiers(self) -> tuple[tuple[str, ...], ...]:
+        return self._groups(CLOSED_TIER)
+
+    def _with_groups(self, kind: str, groups: Iterable[Sequence[str]]) -> ConstraintList:
+        placed = (
+            Constraint(kind, name, tier=number)
+            for number, names in enumerate(groups, 1)
+            for name in names
+        )
+        return self.remove(*(each for each in self if each.kind == kind)).add(*placed)
+
+    def _groups(self, kind: str) -> tuple[tuple[str, ...], ...]:
         groups: dict[int, list[str]] = {}
         for each in self:
-            if each.kind == TIER:
+            if each.kind == kind:
                 groups.setdefault(each.tier, []).append(each.source)
         return tuple(tuple(groups[number]) for number in sorted(groups))
 
     def ruled_out(self, edges: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
         """Those of the edges that these constraints do not allow."""
         own, tier = set(self), {each.source: each.tier for each in self if each.kind == TIER}
+        closed = list(map(set, self.closed_tiers))
         return [
             (parent, child)
             for parent, child in edges
@@ -110,29 +135,28 @@ class ConstraintList:
             or Constraint(FORBID_DIRECTION, parent, child) in own
             or Constraint(REQUIRE, child, parent) in own
             or tier.get(parent, -1) > tier.get(child, math.inf)
+            or any({parent, child} <= group for group in closed)
         ]
 
     def keywords(self) -> dict[str, Any]:
-        """All four constraint keywords, for `learn` or `Settings.but`."""
+        """All the constraint keywords, for `learn` or `Settings.but`."""
         return {
             keyword: tuple((each.source, each.target) for each in self if each.kind == kind)
             for kind, keyword in _KEYWORDS.items()
-        } | {"tiers": self.tiers}
+        } | {"tiers": self.tiers, "closed_tiers": self.closed_tiers}
 
     def to_csv(self) -> bytes:
-        import pandas as pd
-
-        from k2ga_core.export.spreadsheet import safe_csv
-
         rows = [(each.kind, each.source, each.target, str(each.tier or "")) for each in self]
         return safe_csv(pd.DataFrame(rows, columns=list(_HEADER)))
 
     @classmethod
     def from_csv(cls, source: str | os.PathLike[str] | bytes) -> ConstraintList:
-        """Read a list from a path or from a file's bytes, however a spreadsheet has saved it."""
-        from k2ga_core.data import read_table
-        from k2ga_core.export.spreadsheet import unescape
+        """Read a list from a path or from a file's bytes, however a spreadsheet has saved it.
 
+        A knowledge file of Tetrad's is read too.
+        """
+        if knowledge := _knowledge_text(source):
+            return cls().add(*_knowledge(knowledge))
         # Read as data, the header makes a file with no constraints a table of one row.
         table = read_table(source, header=False).astype("string").fillna("")
         header, *rows = ([unescape(cell.strip()) for cell in row] for row in table.to_numpy())
@@ -149,9 +173,9 @@ class ConstraintList:
 def _parsed(line: dict[str, str], number: int) -> Constraint:
     kind, source, target, tier = (line.get(name, "") for name in _HEADER)
     kind = " ".join(kind.casefold().split())
-    if kind not in (*_KEYWORDS, TIER):
-        raise K2GAError(f"Constraint {number}: {unknown('kind', kind, (*_KEYWORDS, TIER))}")
-    if kind != TIER:
+    if kind not in (kinds := (*_KEYWORDS, TIER, CLOSED_TIER)):
+        raise K2GAError(f"Constraint {number}: {unknown('kind', kind, kinds)}")
+    if kind in _KEYWORDS:
         if not (source and target):
             raise K2GAError(f'Constraint {number} needs a column under "from" and one under "to".')
         return Constraint(kind, source, target)
@@ -162,3 +186,42 @@ def _parsed(line: dict[str, str], number: int) -> Constraint:
             f'and a whole number under "tier" (it has "{tier}").'
         )
     return Constraint(kind, source, tier=int(digits))
+
+
+def _knowledge_text(source: str | os.PathLike[str] | bytes) -> str | None:
+    if not isinstance(source, bytes):
+        try:
+            with Path(source).open("rb") as file:
+                head = file.read(4096)
+                source = head + file.read() if _KNOWLEDGE.match(head) else b""
+        except OSError, TypeError:  # `read_table` says what is wrong
+            return None
+    return source.decode("utf-8-sig", "replace") if _KNOWLEDGE.match(source[:4096]) else None
+
+
+def _knowledge(text: str) -> Iterator[Constraint]:
+    """Tetrad's sections. After a tier's number, * closes it and - lets it cause only the next."""
+    kind, tiers, only_next = None, dict[int, list[str]](), []
+    for number, line in enumerate(text.splitlines(), 1):
+        words = [word.strip('"') for word in re.findall(r'"[^"]*"|[^\s,]+', line)]
+        if not words or words[0].startswith("//") or words[0].casefold() == "/knowledge":
+            continue
+        tier = re.fullmatch(r"(\d{1,9})([*-]*)", words[0])
+        if len(words) == 1 and words[0].casefold() in _SECTIONS:
+            kind = _SECTIONS[words[0].casefold()]
+        elif kind == TIER and tier:
+            level = int(tier[1])
+            tiers.setdefault(level, []).extend(words[1:])
+            only_next += [level] * ("-" in tier[2])
+            for each in (TIER, CLOSED_TIER)[: 1 + ("*" in tier[2])]:
+                yield from (Constraint(each, name, tier=level) for name in words[1:])
+        elif kind in _KEYWORDS and len(words) == 2:
+            yield Constraint(kind, words[0], words[1])
+        else:
+            raise K2GAError(
+                f'Line {number} of the knowledge file, "{line.strip()[:60]}", is not a tier\'s '
+                f"number and its columns, a pair of columns, or one of {', '.join(_SECTIONS)}."
+            )
+    for level in only_next:
+        far = [name for other, names in tiers.items() if other > level + 1 for name in names]
+        yield from (Constraint(FORBID_DIRECTION, a, b) for a in tiers[level] for b in far)

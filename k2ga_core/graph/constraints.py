@@ -9,6 +9,7 @@ import networkx as nx
 import numpy as np
 
 from k2ga_core import limits
+from k2ga_core.data.cases.steps import steps
 from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.settings import Settings
 
@@ -52,6 +53,15 @@ def make_rules(settings: Settings, names: Sequence[str], arity: Sequence[int]) -
                     raise K2GAError(f'"{name}" is in two tiers. Keep it in one.')
                 tier[find(name)] = level
         bans["it runs from a later tier to an earlier one"] = tier[:, None] < tier
+    if settings.closed_tiers:
+        inside = bans["both are in a closed tier"] = np.zeros((n, n), bool)
+        for group in settings.closed_tiers:
+            members = [find(name) for name in group]
+            inside[np.ix_(members, members)] = True
+    if timed := steps(names) if settings.lags else {}:
+        # What never changes comes before every step.
+        lag = np.array([timed[name].lag if name in timed else np.inf for name in names])
+        bans["it runs backwards in time"] = lag[:, None] > lag
     if not isinstance(settings.initial_connections, str):
         zero = given_connections(settings, names) == 0
         bans["the starting heatmap has a zero for them"] = zero | zero.T
@@ -61,6 +71,9 @@ def make_rules(settings: Settings, names: Sequence[str], arity: Sequence[int]) -
         for child, parent in np.argwhere(banned & required):
             raise K2GAError(f'"{names[parent]}" → "{names[child]}" is required, but {reason}.')
         allowed &= ~banned
+    if timed:  # the past is given: edges into it would repeat those into the present, or mislead
+        past = np.isfinite(lag) & (lag > 0)
+        allowed[past] = required[past]
     if settings.required_edges:
         _check_required(settings, dict(zip(names, map(int, arity), strict=True)))
         allowed &= ~required.T

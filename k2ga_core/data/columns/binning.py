@@ -18,8 +18,10 @@ _KMEANS_GRID = 256
 _BLOCK = 1 << 14
 
 
-def choose_cuts(ordered: np.ndarray, bins: int, method: str, dates: bool) -> list[float]:
-    """At most `bins - 1` cuts for these sorted, finite values."""
+def choose_cuts(
+    ordered: np.ndarray, bins: int, method: str, dates: bool, counts: np.ndarray | None = None
+) -> list[float]:
+    """At most `bins - 1` cuts for these sorted, finite values, each there `counts` times."""
     starts = np.flatnonzero(np.append(False, ordered[1:] != ordered[:-1]))
     if not len(starts):
         return []
@@ -29,9 +31,12 @@ def choose_cuts(ordered: np.ndarray, bins: int, method: str, dates: bool) -> lis
         spans = [(cut - _SLACK * width, cut + _SLACK * width) for cut in ideal]
         return [_roundest(*span, dates) for span in spans]
     if method == "kmeans":
-        places = _kmeans(ordered, starts, bins)
-    else:
+        places = _kmeans(ordered, starts, bins, np.ones(len(ordered)) if counts is None else counts)
+    elif counts is None:
         places = _quantiles(starts, len(ordered), bins)
+    else:
+        below = np.append(0, np.cumsum(counts, dtype=np.int64))
+        places = np.searchsorted(below, _quantiles(below[starts], int(below[-1]), bins)).tolist()
     return [_roundest(ordered[place - 1], ordered[place], dates) for place in places]
 
 
@@ -104,15 +109,16 @@ def _quantiles(starts: np.ndarray, rows: int, bins: int) -> list[int]:
     return sorted(places)
 
 
-def _kmeans(ordered: np.ndarray, starts: np.ndarray, bins: int) -> list[int]:
+def _kmeans(ordered: np.ndarray, starts: np.ndarray, bins: int, counts: np.ndarray) -> list[int]:
     """The split with the least squared error, by dynamic programming over a grid of places."""
     scaled = ordered / np.abs(ordered[[0, -1]]).max()
     if len(starts) > 2 * _KMEANS_GRID:
         even = np.searchsorted(scaled, np.linspace(scaled[0], scaled[-1], _KMEANS_GRID))
         starts = np.union1d(starts[:: len(starts) // _KMEANS_GRID], even[even > 0])
     grid = np.array([0, *starts, len(ordered)])
-    sums = np.append(0, np.cumsum(scaled - scaled.mean()))[grid]
-    sizes = grid - grid[:, None]
+    sums = np.append(0, np.cumsum(counts * (scaled - np.average(scaled, weights=counts))))[grid]
+    below = np.append(0, np.cumsum(counts))[grid]
+    sizes = below - below[:, None]
     gain = np.where(sizes > 0, (sums - sums[:, None]) ** 2 / np.maximum(sizes, 1), -np.inf)
     best, choices = gain[0], []
     for _ in range(min(bins - 1, len(starts))):

@@ -1,0 +1,1 @@
+"""Rows that are not independent cases: counts, weights, groups, series and repeats."""

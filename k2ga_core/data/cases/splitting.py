@@ -1,0 +1,79 @@
+"""Halves and folds. They split counts, and keep whole groups, or blocks of time, together.
+
+The order of the rows and columns changes none of them.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from k2ga_core.data.dataset import Dataset
+from k2ga_core.errors import K2GAError
+
+BLOCKS = 20
+_FEW_GROUPS = 10  # fewer series than this are split by time
+
+
+class Dealt(NamedTuple):
+    """Rows, and the fold of each. A row with a count may have become one row in each fold."""
+
+    dataset: Dataset
+    marks: np.ndarray
+
+
+def units(dataset: Dataset, blocks: int = BLOCKS) -> np.ndarray | None:
+    """Each row's group or block of time, from 0 with none missing. None if rows are independent."""
+    groups = None if dataset.groups is None else np.unique_inverse(dataset.groups).inverse_indices
+    if dataset.times is None or (groups is not None and groups.max() + 1 >= _FEW_GROUPS):
+        return groups
+    times, places = np.unique_inverse(dataset.times)
+    return places * min(blocks, len(times)) // len(times)
+
+
+def half(dataset: Dataset, seed: int) -> Dataset:
+    """Half of the cases, or of the units, drawn without replacement."""
+    rng, unit = np.random.default_rng(seed), units(dataset)
+    if unit is None and dataset.counts is not None:
+        dealt = deal(dataset, 2, seed)
+        return dealt.dataset.take(dealt.marks == 0)
+    count = len(dataset) if unit is None else unit.max() + 1
+    chosen = np.zeros(count, bool)
+    drawn = rng.choice(count, (count + 1) // 2, replace=False, shuffle=False)
+    chosen[dataset.order[drawn] if unit is None else drawn] = True
+    return dataset.take(chosen if unit is None else chosen[unit])
+
+
+def deal(dataset: Dataset, count: int, seed: int, by: int | None = None) -> Dealt:
+    """Deal the cases into folds. Separate rows get even shares of each state of the column `by`."""
+    rng, unit = np.random.default_rng(seed), units(dataset, max(BLOCKS, count))
+    cases = len(dataset) if dataset.counts is None else dataset.counts.sum()
+    if (have := cases if unit is None else unit.max() + 1) < count:
+        what = "rows" if unit is None else "times" if dataset.groups is None else "groups"
+        raise K2GAError(f"{have:,.0f} {what} are too few for {count} folds. Use fewer folds.")
+    if unit is None and dataset.counts is not None:
+        return _deal_counts(dataset, count, rng)
+    order = rng.permutation(dataset.order if unit is None else int(have))
+    if by is not None:
+        strata = dataset.codes[by]
+        if unit is not None:
+            strata = (np.bincount(unit, strata) / np.bincount(unit)).round()
+        order = order[np.argsort(strata[order], kind="stable")]
+    marks = np.empty(len(order), np.int16)
+    marks[order] = np.arange(len(order)) % count
+    return Dealt(dataset, marks if unit is None else marks[unit])
+
+
+def _deal_counts(dataset: Dataset, count: int, rng: np.random.Generator) -> Dealt:
+    assert dataset.counts is not None
+    left = dataset.counts[dataset.order].astype(np.int64)
+    if left.sum() < 10**9:  # NumPy's limit for draws that give each fold an exact size
+        pieces = np.empty((len(left), count), np.int64)
+        for fold in range(count):
+            pieces[:, fold] = rng.multivariate_hypergeometric(left, left.sum() // (count - fold))
+            left -= pieces[:, fold]
+    else:
+        pieces = rng.multinomial(left, np.full(count, 1 / count))
+    rows, marks = np.nonzero(pieces)
+    split = replace(dataset.take(dataset.order[rows]), counts=pieces[rows, marks].astype(float))
+    return Dealt(split, marks.astype(np.int16))

@@ -1,0 +1,61 @@
+"""What an edge must earn on top, where rows that resemble each other make chance look larger.
+
+Chance dependence between x and y grows by a design effect: 1 + (m - 1) ρx ρy in groups of m rows,
+and 1 + 2 Σ ρx(k) ρy(k) over the lags k of a series. The edge's cost grows by the same factor. The
+charge is the same in both directions, so equivalent networks still tie.
+"""
+
+import numpy as np
+
+from k2ga_core.data import Dataset
+from k2ga_core.data.cases.likeness import Series, features, within_groups
+from k2ga_core.data.cases.steps import steps
+
+_MARGIN = 2.0  # nats, since the design effect is itself an estimate
+_FEWEST_CASES = 5  # that a series is worth, however slowly it moves
+
+
+def surcharge(dataset: Dataset, freedom: np.ndarray, penalty: float) -> np.ndarray | None:
+    """Nats for each pair of the dataset's columns, or None if its rows are independent.
+
+    `freedom` is each column's number of free coefficients, and `penalty` an edge's usual cost.
+    """
+    if dataset.groups is None and dataset.times is None:
+        return None
+    effect = design_effects(dataset)
+    per_coefficient = np.maximum(np.log(dataset.size / effect), 2) / 2
+    charge = (effect - 1) * (penalty + _MARGIN + np.outer(freedom, freedom) * per_coefficient)
+    np.fill_diagonal(charge, 0)
+    return charge if charge.any() else None
+
+
+def design_effects(dataset: Dataset) -> np.ndarray:
+    """For each pair of columns, how many of the dataset's cases are worth one independent case."""
+    names, groups = dataset.schema.names, dataset.groups
+    pasts: dict[str, list[int]] = {}
+    for name, step in steps(names).items():
+        if step.lag:
+            pasts.setdefault(step.source, []).append(names.index(name))
+    # Lags carry a series' memory themselves.
+    series = None if dataset.times is None or pasts else Series(dataset.times, dataset)
+    alike, memories = np.zeros(len(names)), []
+    for column, name in enumerate(names if series or groups is not None else ()):
+        centred = features(dataset, column)
+        if name in pasts:
+            past = np.vstack([features(dataset, each) for each in pasts[name]])
+            centred -= np.linalg.lstsq(past @ past.T, past @ centred.T)[0].T @ past
+        if groups is not None:
+            alike[column] = within_groups(centred, groups, dataset.counts)
+        if series:
+            memories.append(series.memory(centred))
+
+    effect = np.ones((len(names), len(names)))
+    if groups is not None:
+        sizes = np.bincount(groups, dataset.mass)
+        effect += max(sizes @ sizes / sizes.sum() - 1, 0) * np.outer(alike, alike)
+    if series:
+        memory = np.array(memories)
+        slow = 1 + 2 * (memory * series.reach) @ memory.T
+        rows_to_a_case = len(dataset) / dataset.size if dataset.portions is not None else 1
+        effect = np.maximum(effect, np.minimum(slow / rows_to_a_case, dataset.size / _FEWEST_CASES))
+    return effect
