@@ -27,7 +27,7 @@ QUICK = settings(max_examples=150, derandomize=True, deadline=None, database=Non
 
 
 def test_the_list_gives_back_the_keywords_it_came_from():
-    assert FULL.keywords() == KEYWORDS
+    assert FULL.keywords() == KEYWORDS | {"closed_tiers": ()}
 
 
 def test_a_connection_is_one_constraint_either_way_round():

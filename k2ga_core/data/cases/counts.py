@@ -44,8 +44,8 @@ def find_counts(source: Source, outcomes: Sequence[Outcome], free: Sequence[str]
         ]
         if len(keys) < 2:
             continue
-        salts = np.random.default_rng(0).integers(2**64, size=len(values) + 1, dtype=np.uint64)
-        parts = [salts[label] * np.uint64(2 * i + 1) for i, (label, _) in enumerate(keys)]
+        rng = np.random.default_rng(0)
+        parts = [rng.integers(2**64, size=key.max() + 1, dtype=np.uint64)[key] for key, _ in keys]
         whole = np.sum(parts, axis=0, dtype=np.uint64)
         if _shared_pairs(whole):
             continue

@@ -59,13 +59,13 @@ def find_groups(
         groups, traits = numbered(labels), _traits(dataset, every, labels, own)
         even = np.bincount(sizes).max() >= 0.8 * len(sizes)
         panel = clock is not None and clock.is_panel(groups)
-        planned = named or even or panel
+        planned = named or panel or (even and len(sizes) > _MANY)
         if (
             (named and panel)
             or (planned and traits)
-            or (len(sizes) > _MANY and traits >= max(2, len(place) / 5))
+            or ((even or len(sizes) > _MANY) and traits >= max(2, len(place) / 5))
             or (
-                (named or panel or (even and len(sizes) > _MANY))
+                planned
                 and any(differ_by_group(dataset, groups, i) for i in place.values() if i != own)
             )
         ):
