@@ -1,12 +1,15 @@
 """Write a run's settings as Python, or as a command line, that repeats it."""
 
 import json
+import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from k2ga_core.settings import OPTIONS, Settings
 
+SHELL = "powershell" if os.name == "nt" else "bash"
 _WIDTH = 88
 
 
@@ -29,22 +32,35 @@ def as_python(
 
 
 def as_command(
-    settings: Settings, table_name: str, read_options: Mapping[str, Any] | None = None
+    settings: Settings,
+    table_name: str,
+    read_options: Mapping[str, Any] | None = None,
+    shell: str = SHELL,
 ) -> str:
-    """A `k2ga learn` command for a POSIX shell."""
+    """A `k2ga learn` command for "bash" and its kin, or for "powershell"."""
+    quote, next_line = (
+        (_for_powershell, " `\n  ") if shell == "powershell" else (shlex.quote, " \\\n  ")
+    )
     name = str(table_name)
-    parts = [f"k2ga learn {shlex.quote('./' + name if name.startswith('-') else name)}"]
+    parts = [f"k2ga learn {quote('./' + name if name.startswith('-') else name)}"]
     for option, value in (_read_keywords(read_options) | _keywords(settings)).items():
         if option in OPTIONS and OPTIONS[option].kind == "bool":
             parts.append(flag(option if value else f"no_{option}"))
         else:
-            parts += [f"{flag(option)} {shlex.quote(text)}" for text in _spellings(option, value)]
-    return " ".join(parts) if sum(map(len, parts)) < _WIDTH else " \\\n  ".join(parts)
+            parts += [f"{flag(option)} {quote(text)}" for text in _spellings(option, value)]
+    return " ".join(parts) if sum(map(len, parts)) < _WIDTH else next_line.join(parts)
 
 
 def flag(keyword: str) -> str:
     """The command line's name for a keyword."""
     return "--" + keyword.replace("_", "-")
+
+
+def _for_powershell(text: str) -> str:
+    """It also ends a string at a curly apostrophe, and reads a bare comma as a list."""
+    if re.fullmatch(r"\w[\w./-]*", text, re.ASCII):
+        return text
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
 
 
 def _call(start: str, first: str, keywords: dict[str, str]) -> str:

@@ -16,7 +16,9 @@ def problem_for(codes, mass=None, **options):
     """A problem whose columns are c0, c1 and so on, with no edge penalty and no `min_rows`."""
     settings = Settings.of(**{"score": "bdeu", "edge_penalty": 0, "min_rows": 0} | options)
     dataset = dataset_of(codes, mass)
-    scorer = make_scorer(dataset, "tables", settings, Team(settings.threads or 2), np.arange(len(codes)))
+    scorer = make_scorer(
+        dataset, "tables", settings, Team(settings.threads or 2), np.arange(len(codes))
+    )
     return Problem(scorer, make_rules(settings, dataset.schema.names, scorer.freedom + 1), settings)
 
 

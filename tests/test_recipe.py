@@ -67,3 +67,10 @@ def test_both_recipes_repeat_a_run_exactly(keywords, tmp_path, monkeypatch):
 def test_defaults_are_left_unsaid():
     assert as_command(Settings(), "t.csv") == "k2ga learn t.csv"
     assert as_python(Settings.of(seed=3), "t.csv").endswith("result = k2ga.learn(table, seed=3)")
+
+
+def test_a_command_for_powershell_quotes_its_lists_and_apostrophes():
+    settings = Settings.of(required_edges=[("it's", "$b’")], seed=3)
+    assert as_command(settings, "my table.csv", shell="powershell") == (
+        "k2ga learn 'my table.csv' --required-edges 'it''s,$b’’' --seed 3"
+    )

@@ -1,6 +1,7 @@
 """Make a session from a file, read the file another way, and read rows to predict for."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 lazy import pandas as pd
@@ -73,11 +74,12 @@ def take_new_rows(session: Session, source: Source) -> None:
     plain = {"header": False} if given.get("header") is False else {}
     alike = plain | {name: given[name] for name in ("separator", "encoding") if name in given}
     ways: list[dict[str, Any]] = [alike, plain] if alike != plain else []
+    read = partial(read_table, source.content, name=source.name, keep_blank_rows=True)
     readings: list[pd.DataFrame] = []
     for options in ways:
         with suppress(K2GAError):
-            readings.append(read_table(source.content, name=source.name, **options))
-    readings = readings or [read_table(source.content, name=source.name, **plain)]
+            readings.append(read(**options))
+    readings = readings or [read(**plain)]
     best = max(readings, key=lambda rows: len(known & {*rows.columns}))
     session.new_rows = NewRows(source.name, best)
 

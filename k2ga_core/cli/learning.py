@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,9 +10,10 @@ from k2ga_core import export
 from k2ga_core.cli import printing
 from k2ga_core.cli.options import Json, Out
 from k2ga_core.cli.work import PROJECT, Work
-
-if TYPE_CHECKING:
-    from k2ga_core.learning.result import Result
+lazy from k2ga_core.data import prepare
+lazy from k2ga_core.data.preparation import survey
+lazy from k2ga_core.learning.learner import Learner
+lazy from k2ga_core.learning.result import Result
 
 INTERRUPTED = 130
 NETWORK_SUFFIXES = (*(f".{name}" for name in export.FORMATS), ".bifxml", PROJECT)
@@ -63,8 +64,6 @@ def learn(work: Work, out: NetworkOut = None, as_json: Json = False) -> int:
 
 def columns(work: Work, out: Out = None, as_json: Json = False) -> None:
     """Show what is done to each column of a table, and why."""
-    from k2ga_core.data.preparation import survey
-
     work.check_outputs(out or (), [".csv"])
     prepared = survey(work.table, work.settings)
     printing.say(prepared.summary)
@@ -78,11 +77,7 @@ def columns(work: Work, out: Out = None, as_json: Json = False) -> None:
 
 def search(work: Work) -> Result:
     """One run, with a progress bar."""
-    from k2ga_core.data import prepare
-
     prepared = prepare(work.table, work.settings)
-
-    from k2ga_core.learning.learner import Learner
 
     learner = Learner(prepared, work.settings)
     printing.say(prepared.summary)

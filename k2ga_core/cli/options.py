@@ -37,7 +37,8 @@ _METAVARS = {
 }
 _HINTS = {
     "columns": "As Age.bins=4 or Name.use=no, or JSON, or a .json file.",
-    "filters": "As Embarked=C,Q, or JSON, or a .json file.",
+    "filters": "As Embarked=C,Q or Age=18..65, or JSON, or a .json file.",
+    "start": "Or a network's file.",
     "initial_connections": "Or a CSV file of the matrix.",
 }
 _REPEATED = ("pairs", "tiers", "mapping")
@@ -59,7 +60,7 @@ def takes_table(
                 reading[name] = parsing.read_option(name, text)
         return command(Work(table, reading, keywords, constraints), **given)
 
-    source = typer.Argument(help="CSV, TSV, Excel or Parquet, or a saved .k2ga project.")
+    source = typer.Argument(help="A table's file, or a saved .k2ga project.")
     parameters = [
         inspect.Parameter(
             "table", inspect.Parameter.KEYWORD_ONLY, annotation=Annotated[Path, source]
@@ -95,7 +96,7 @@ def _group(group: str, hidden: bool) -> list[inspect.Parameter]:
             metavar = None if kind is bool else _METAVARS.get(option.kind, "CHOICE")
             parameters.append(parameter(name, kind, metavar, _help(name)))
     if group == "constraints":
-        about = "A CSV list of constraints, as the dashboard saves it."
+        about = "A CSV list of constraints, as the dashboard saves it, or Tetrad's knowledge."
         parameters.append(parameter("constraints", Path, "FILE", about))
     return parameters
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from streamlit.web.cli import main as streamlit
 
 
 def serve(
@@ -15,8 +16,6 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the page in a browser.")] = True,
 ) -> None:
     """Open the dashboard. It listens on this machine only."""
-    from streamlit.web.cli import main as streamlit
-
     spec = find_spec("dashboard")
     assert spec and spec.origin
     # Streamlit takes its settings from the .streamlit folder beside the script.

@@ -2,13 +2,19 @@
 
 import csv
 import json
+import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+lazy import pandas as pd
+
 from k2ga_core.errors import K2GAError
 from k2ga_core.recipe import flag
 from k2ga_core.settings import OPTIONS
+lazy from k2ga_core.export.spreadsheet import read_matrix
+lazy from k2ga_core.graph.reference import read_reference
 
 _WORDS = {"none": None, "true": True, "yes": True, "false": False, "no": False}
 _LISTED_CHOICES = ("cuts", "order", "gap_markers")
@@ -28,6 +34,8 @@ def setting(name: str, given: Any) -> Any:
             return [scalar(each) for each in listed(given)]
         case "names":
             return listed(given)
+        case "pairs" if name == "start" and Path(given[0]).is_file():
+            return list(read_reference(given[0]).edges)
         case "pairs" | "tiers":
             return [listed(each) for each in given]
         case "mapping":
@@ -60,6 +68,23 @@ def listed(text: str) -> list[str]:
         raise K2GAError(f"{text!r} is not a list with commas between its items.") from error
 
 
+def span(text: str) -> dict[str, str] | None:
+    """LOW..HIGH, where one end may be left out. None for any other text."""
+    end = r"(-?\d(?:[\d :T-]|\.(?=\d))*)?"
+    found = re.fullmatch(rf"{end}\.\.{end}", text.strip())
+    ends = zip(("from", "to"), found.groups() if found else ("", ""), strict=True)
+    return {key: value for key, value in ends if value} or None
+
+
+def evidence(text: str, states: Collection[str]) -> Any:
+    """A state, a range such as 0..6, or as JSON a list of states or the weight of each."""
+    if text in states:
+        return text
+    if ends := span(text):
+        return scalar(ends.get("from", "none")), scalar(ends.get("to", "none"))
+    return _json("evidence", text) if text.startswith(("[", "{")) else text
+
+
 def assignment(text: str, option: str, names: Any = ()) -> tuple[str, str]:
     """NAME=VALUE as its two sides. Either may hold "=", if the name is one of `names`."""
     sides = [(text[:i], text[i + 1 :]) for i, mark in enumerate(text) if mark == "=" and i]
@@ -75,7 +100,7 @@ def _mapping(name: str, texts: list[str]) -> dict[str, Any]:
             part = _json(name, text)
         elif name == "filters":
             column, values = assignment(text, name)
-            part = {column: listed(values) or [""]}
+            part = {column: span(values) or listed(values) or [""]}
         else:
             part = _one_choice(text)
         if not isinstance(part, dict):
@@ -114,10 +139,6 @@ def _json(name: str, text: str) -> Any:
 
 def _matrix(text: str) -> Any:
     """A starting heatmap from a table file, or from JSON. A misspelt choice is left for refusal."""
-    import pandas as pd
-
-    from k2ga_core.export.spreadsheet import read_matrix
-
     if not text.startswith("{"):
         return read_matrix(text) if Path(text).suffix else text
     parts = _json("initial_connections", text)

@@ -6,12 +6,17 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+lazy from rich.table import Column, Table
+lazy from rich.text import Text
 
 from k2ga_core.files import write_atomically
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from k2ga_core.export.spreadsheet import safe_csv
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _UNWRAPPED = 100_000  # the width of a pipe
@@ -43,11 +48,6 @@ def print_json(answer: dict[str, Any]) -> None:
 
 
 def print_frame(frame: pd.DataFrame) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
-
     def cell(value: Any) -> Text:
         shown = f"{value:.6g}" if isinstance(value, float) else value
         return Text("" if value is None or value != value else visible(shown))
@@ -67,8 +67,6 @@ def print_frame(frame: pd.DataFrame) -> None:
 
 def write_csv(frame: pd.DataFrame, paths: Sequence[Path]) -> None:
     """Write the frame to each file, or with none to standard output."""
-    from k2ga_core.export.spreadsheet import safe_csv
-
     content = safe_csv(frame)
     for path in paths:
         write_atomically(path, content)
@@ -95,9 +93,6 @@ def answer(
 @contextmanager
 def progress_bar(text: str) -> Iterator[Callable[[float, str], None]]:
     """Gives a function that sets the share done, and the words beside the bar."""
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
     words = TextColumn("{task.description}", markup=False)
     bar = Progress(
         BarColumn(20),

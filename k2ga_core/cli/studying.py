@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,14 +13,15 @@ from k2ga_core.cli.options import Json
 from k2ga_core.cli.work import PROJECT, Work
 from k2ga_core.settings import Settings
 from k2ga_core.studies.optimizers import OPTIMIZERS
-
-if TYPE_CHECKING:
-    from k2ga_core.studies.base import BaseStudy
+lazy from k2ga_core.studies.base import BaseStudy
+lazy from k2ga_core.studies.bootstrap import Resampled
+lazy from k2ga_core.studies.cluster import connect
+lazy from k2ga_core.studies.cross_validation import CrossValidated
+lazy from k2ga_core.studies.tuning import Study
 
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to send the work to.")
 ]
-Target = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column to predict.")]
 Folds = Annotated[int, typer.Option(metavar="N", help="How many parts the rows are split into.")]
 StudyOut = Annotated[
     list[Path] | None,
@@ -35,7 +36,6 @@ def tune(
         str, typer.Option(metavar="NAME", help=f"One of {', '.join(OPTIMIZERS)}.")
     ] = "tpe",
     trials: Annotated[int, typer.Option(metavar="N", help="How many settings to try.")] = 50,
-    target: Target = None,
     folds: Folds = 5,
     ranges: Annotated[
         list[str] | None,
@@ -46,15 +46,13 @@ def tune(
     as_json: Json = False,
 ) -> int:
     """Look for better settings, and print the command that learns with them."""
-    from k2ga_core.studies.tuning import Study
-
     work.check_outputs(out or (), [".csv", PROJECT])
     pairs = (parsing.assignment(text, "ranges") for text in ranges or ())
     spans = {
         name.replace("-", "_"): [parsing.scalar(each) for each in parsing.listed(text)]
         for name, text in pairs
     }
-    study = Study(work.table, goal, optimizer, trials, target, folds, spans, **work.keywords)
+    study = Study(work.table, goal, optimizer, trials, folds=folds, ranges=spans, **work.keywords)
     status = _run(work, study, "trials", scheduler, out or ())
     printing.say(study.summary)
     if files := _having(out, ".csv"):
@@ -90,8 +88,6 @@ def bootstrap(
     as_json: Json = False,
 ) -> int:
     """Learn on random halves of the rows, and print how often each edge appears."""
-    from k2ga_core.studies.bootstrap import Resampled
-
     work.check_outputs(out or (), NETWORK_SUFFIXES)
     study = Resampled(work.table, resamples, **work.keywords)
     status = _run(work, study, "resamples", scheduler, out or ())
@@ -108,28 +104,25 @@ def bootstrap(
 def cross_validate(
     work: Work,
     folds: Folds = 5,
-    target: Target = None,
     scheduler: Scheduler = None,
     out: StudyOut = None,
     as_json: Json = False,
 ) -> int:
     """Measure how well a network describes, or predicts, rows that it has not seen."""
-    from k2ga_core.studies.cross_validation import CrossValidated
-
     work.check_outputs(out or (), [".csv", PROJECT])
-    study = CrossValidated(work.table, folds, target, **work.keywords)
+    study = CrossValidated(work.table, folds, **work.keywords)
     status = _run(work, study, "folds", scheduler, out or ())
     facts = {"log_likelihood": study.log_likelihood, "no_edges": study.no_edges}
     printing.say(study.summary)
     more = {}
-    if target is not None:
+    if study.target is not None:
         facts |= {"f1": study.f1, "accuracy": study.accuracy}
         more = {
             "confusion": study.confusion.to_dict("index"),
             "states": printing.records(study.by_state.reset_index()),
         }
     printing.answer(study.folds, "folds", _having(out, ".csv"), as_json, **facts, **more)
-    if target is not None and not as_json:
+    if study.target is not None and not as_json:
         print()
         matrix = study.confusion.add_prefix("predicted ")
         printing.print_frame(matrix.join(study.by_state).rename_axis("actual").reset_index())
@@ -140,8 +133,6 @@ def _run(
     work: Work, study: BaseStudy, steps: str, scheduler: str | None, out: Sequence[Path]
 ) -> int:
     """Run a study with a progress bar, save any project, and give the exit status."""
-    from k2ga_core.studies.cluster import connect
-
     study.prepared  # noqa: B018  (bad constraints are refused before a cluster is reached)
     with connect(scheduler) as executor, printing.progress_bar("Starting") as show:
 

@@ -1,7 +1,7 @@
 """The commands that use a network: a saved project's, or one that is learned on the spot."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,12 @@ from k2ga_core.cli.learning import NETWORK_SUFFIXES, NetworkOut, search, write_n
 from k2ga_core.cli.options import Json, Out
 from k2ga_core.cli.work import Work
 from k2ga_core.errors import K2GAError
-
-if TYPE_CHECKING:
-    from k2ga_core.learning.result import Result
-    from k2ga_core.network import Network
+lazy import k2ga_core.graph.comparison as comparison
+lazy from k2ga_core.graph.reference import read_reference
+lazy from k2ga_core.learning.result import Result
+lazy from k2ga_core.network import Network
+lazy from k2ga_core.reading.layout import distinct_names
+lazy from k2ga_core.reading.table import as_frame
 
 EPILOG = (
     "A .k2ga project gives its last run. On a table, or with any option of `k2ga learn`, "
@@ -69,8 +71,6 @@ def table(
     work: Work, column: Column, run: Run = None, out: Out = None, as_json: Json = False
 ) -> None:
     """A column's probability table, with the number of rows behind each line."""
-    from k2ga_core.reading.layout import distinct_names
-
     network = _network(work, run, out)
     lines, parents = network.table(column), network.parents(column)
     names = distinct_names([*parents, *lines.columns, "rows"])
@@ -88,8 +88,6 @@ def predict(
     as_json: Json = False,
 ) -> None:
     """Predict a column for new rows, as CSV: the likeliest state, then each state's chance."""
-    from k2ga_core.reading.table import as_frame
-
     work.check_outputs(out or (), [".csv"], rows)
     new = as_frame(rows)
     network = _network(work, run, out)
@@ -130,10 +128,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """List the edges that are missing, extra or misdirected against a reference network."""
-    from k2ga_core.graph import comparison
-
     work.check_outputs(out or (), [".csv"], reference)
-    wanted = comparison.read_reference(reference)
+    wanted = read_reference(reference)
     found = comparison.compare(_result(work, run).graph, wanted)
     printing.say(
         f"Distance {found.distance}: {len(found.missing)} missing, {len(found.extra)} extra, "

@@ -2,20 +2,19 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.settings import Settings
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from k2ga_core.learning.result import Result
-    from k2ga_core.project import Project
+lazy from k2ga_core.data import read_table
+lazy from k2ga_core.learning.result import Result
+lazy from k2ga_core.project import Project, load
 
 PROJECT = ".k2ga"
 
@@ -36,14 +35,10 @@ class Work:
             return None
         if self.reading:
             raise K2GAError("A project's table is already read. Leave out the reading options.")
-        from k2ga_core.project import load
-
         return load(self.path)
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        from k2ga_core.data import read_table
-
         if self.project:
             return self.project.table
         return read_table(self.path, **self.reading, compact=True)
@@ -59,7 +54,7 @@ class Work:
         keywords = saved.keywords() | self.given
         listed = ConstraintList.from_csv(self.constraints) if self.constraints else ConstraintList()
         more = Settings.of(**listed.keywords())
-        for name in ("forbidden_pairs", "forbidden_edges", "required_edges"):
+        for name in ("forbidden_pairs", "forbidden_edges", "required_edges", "closed_tiers"):
             if pairs := [pair for each in (saved, more, given) for pair in getattr(each, name)]:
                 keywords[name] = list(dict.fromkeys(pairs))
         if more.tiers and given.tiers:
@@ -100,11 +95,10 @@ class Work:
 
     def save(self, path: Path, runs: Sequence[Result] = (), studies: Sequence[Any] = ()) -> None:
         """Save a project: what the source held, if it was one, and these runs and studies."""
-        from k2ga_core.project import Project
-
         old = self.project or Project(self.table, name=self.path.name, read_options=self.reading)
         new = [run for run in runs if not any(run is each for each in old.runs)]
         all_runs, all_studies = [*old.runs, *new], [*old.studies, *studies]
-        Project(self.table, all_runs, all_studies, self.settings, old.name, old.read_options).save(
+        page = old.page | ({"shown": len(all_runs)} if old.page and new else {})
+        replace(old, runs=all_runs, studies=all_studies, settings=self.settings, page=page).save(
             path
         )

@@ -69,7 +69,8 @@ def _recipes(session: Session, number: int) -> None:
     arguments = (run.settings, session.name, session.read_options)
     left, right = st.columns(2, gap="medium")
     left.container(key="as-python").code(recipe.as_python(*arguments), "python", wrap_lines=True)
-    right.container(key="as-command").code(recipe.as_command(*arguments), "bash", wrap_lines=True)
+    command = recipe.as_command(*arguments)
+    right.container(key="as-command").code(command, recipe.SHELL, wrap_lines=True)
 
 
 _SECTIONS = {
