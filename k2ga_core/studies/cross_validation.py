@@ -149,7 +149,8 @@ class CrossValidated(BaseStudy):
 
     @classmethod
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
-        study = cls(table, parts["planned"], parts["target"], **parts["settings"])._restore(parts)
+        keywords = parts["settings"] | {"target": parts["target"]}
+        study = cls(table, parts["planned"], **keywords)._restore(parts)
         study.states = tuple(map(str, parts["states"]))
         for rows, edges, fit, bare, actual, chances in parts["folds"]:
             codes = actual["actual"].to_numpy(np.uint8)

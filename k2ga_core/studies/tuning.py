@@ -207,7 +207,9 @@ class Study(BaseStudy):
 
     @classmethod
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
-        study = cls(table, *parts["plan"], **parts["settings"])._restore(parts)
+        goal, optimizer, trials, target, folds = parts["plan"]
+        keywords = parts["settings"] | {"target": target, "folds": folds}
+        study = cls(table, goal, optimizer, trials, **keywords)._restore(parts)
         study.space = Space.from_parts(parts["space"])
         study.work_limit = study.settings.but(work_limit=parts["work_limit"]).work_limit
         passed_over = set(parts.get("passed_over", ()))
