@@ -55,25 +55,27 @@ class Bench:
 
 
 def seconds(tab: Tab, action: Callable[[], object]) -> float:
-    """How long an action keeps the page busy, less the quiet spell that shows that it is over."""
+    """How long an action keeps the page busy."""
     tab.settle()
-    began, settled = time.perf_counter(), tab.settled
+    began = time.perf_counter()
     action()
-    return time.perf_counter() - began - browser.QUIET * (tab.settled - settled)
+    return time.perf_counter() - began
 
 
 def forbid(tab: Tab) -> tuple[float, float]:
-    """From a click on an edge until a network without it is drawn, and until that run has ended."""
+    """From a click on Forbid until the edge is gone from the picture, and until the run's end."""
     edge, number = min(tab.edges()), tab.run_number()
-    point = tab.point_of(*edge)
+    tab.click_network(*edge)
+    tab.button("Forbid").hover()
     tab.settle()
     began = time.perf_counter()
-    tab.page.mouse.click(*point)
+    tab.page.mouse.down()
+    tab.page.mouse.up()
     gone = "edge => !k2gaNetworks.network.edges.get(JSON.stringify(edge))"
     tab.page.wait_for_function(gone, arg=list(edge), polling=20)
     drawn = time.perf_counter() - began
     tab.wait_for_run(number + 1)
-    return drawn, time.perf_counter() - began - browser.QUIET
+    return drawn, time.perf_counter() - began
 
 
 def start(bench: Bench) -> Rows:
@@ -98,9 +100,21 @@ def steering(bench: Bench) -> Rows:
         "seconds": took,
     }
     drawn, ended = zip(*(forbid(tab) for _ in range(2 if bench.quick else 7)), strict=True)
-    yield {"on Alarm": "click to the new network, median", "seconds": median(drawn), "goal": 1.5}
-    yield {"on Alarm": "click to the new network, worst", "seconds": max(drawn), "goal": 1.5}
-    yield {"on Alarm": "click to the end of that run, median", "seconds": median(ended)}
+    yield {"on Alarm": "Forbid to the edge gone, median", "seconds": median(drawn), "goal": 0.5}
+    yield {"on Alarm": "Forbid to the edge gone, worst", "seconds": max(drawn), "goal": 0.5}
+    yield {"on Alarm": "Forbid to the end of that run, median", "seconds": median(ended)}
+
+
+def churn(bench: Bench) -> Rows:
+    tab, path = bench.tab(), kit.SHARED / "inputs" / "telco-churn.csv"
+    with tab.page.expect_response(lambda response: "upload_file" in response.url):
+        tab.page.locator("input[type=file]").set_input_files(path)
+    began = time.perf_counter()
+    tab.page.wait_for_function("document.querySelector('.st-key-learn')", polling=20)
+    took = {"the upload's end to the table on the page": time.perf_counter() - began}
+    took["Learn to the finished run"] = seconds(tab, tab.learn)
+    took["Forbid to the edge gone, median"] = median(forbid(tab)[0] for _ in range(5))
+    yield from ({"on Telco churn": name, "seconds": each} for name, each in took.items())
 
 
 def wide(bench: Bench) -> Rows:
@@ -134,27 +148,26 @@ def interactions(bench: Bench) -> Rows:
     tab = bench.learned_alarm()
     tab.learn()
 
-    def part(name: str) -> None:
-        tab.page.get_by_role("tab", name=name, exact=True).click()
-        tab.settle()
+    def answered(action: Callable[[], object]) -> Callable[[], None]:
+        def act() -> None:
+            with tab.answered():
+                action()
 
-    def then_settle(action: Callable[[], object]) -> Callable[[], object]:
-        return lambda: (action(), tab.settle())  # type: ignore[func-returns-value]
+        return act
 
     steps: dict[str, Callable[[], object]] = {
-        "open the options": partial(tab.click, "Options"),
+        "open the options": partial(tab.menu, "options"),
         "change an option": partial(tab.fill, "Most parents", 6),
-        "close the options": then_settle(partial(tab.page.keyboard.press, "Escape")),
-        "switch what a click does": partial(tab.click, "Reverse"),
-        "replay the heatmap": then_settle(partial(tab.page.get_by_role("slider").press, "Home")),
+        "close the options": tab.close_menu,
+        "replay the heatmap": answered(partial(tab.page.get_by_role("slider").press, "Home")),
         "switch the heatmap": partial(tab.click, "Members"),
         "find a column": partial(tab.choose, "Find a column", "HR"),
-        "show its blanket": then_settle(tab.keyed("blanket").get_by_text("Blanket").click),
-        "click a node": then_settle(partial(tab.click_network, "HR")),
+        "show its blanket": partial(tab.tick, "Blanket"),
+        "click a node": answered(partial(tab.click_network, "HR")),
         "go back to the charts": partial(tab.click, "Back to the charts"),
         "visit Data": partial(tab.visit, "Data"),
-        "Data: rows": partial(part, "Rows"),
-        "Data: file": partial(part, "File"),
+        "Data: rows": partial(tab.click, "Rows"),
+        "Data: file": partial(tab.click, "File"),
         "visit Runs": partial(tab.visit, "Runs"),
         "Runs: another run": partial(tab.choose, "Look at", "Run 1"),
         "visit Use": partial(tab.visit, "Use"),
@@ -189,11 +202,11 @@ def _features(bench: Bench, table: pd.DataFrame, folder: Path) -> dict[str, floa
     took["learn"] = seconds(tab, tab.learn)
     took["forbid, to the end of the run"] = forbid(tab)[1]
     took["draw"] = seconds(tab, partial(tab.click, "Tidy"))
-    tab.click("Download")
+    tab.menu("download")
     took["export PNG"] = seconds(tab, partial(tab.download, "PNG"))
     took["export BIF"] = seconds(tab, partial(tab.download, "BIF"))
     took["save"] = seconds(tab, lambda: project.write_bytes(tab.download("Save project")))
-    tab.page.keyboard.press("Escape")
+    tab.close_menu()
 
     def study(button: str, summary: str) -> None:
         tab.button(button).click()
@@ -215,7 +228,6 @@ def _features(bench: Bench, table: pd.DataFrame, folder: Path) -> dict[str, floa
     tab.visit("Use")
     tab.click("Questions")
     took["query"] = seconds(tab, partial(tab.choose, "Seen", str(table.columns[-1])))
-    tab.page.keyboard.press("Escape")
     tab.click("Predict")
     took["predict every row"] = seconds(tab, partial(tab.send, "rows", rows))
     tab.page.close()
@@ -233,7 +245,9 @@ def memory(bench: Bench) -> Rows:
             yield {"runs of Alarm in one tab": run, "server, MB": process.memory_info().rss >> 20}
 
 
-PARTS = {part.__name__: part for part in (start, steering, wide, interactions, features, memory)}
+PARTS = {
+    part.__name__: part for part in (start, steering, churn, wide, interactions, features, memory)
+}
 
 
 def main() -> None:
