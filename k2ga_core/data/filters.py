@@ -11,7 +11,8 @@ import pyarrow as pa
 from k2ga_core.data.columns.cells import Cells
 from k2ga_core.data.columns.choices import Choices, as_texts
 from k2ga_core.data.columns.dates import DAY, parse_dates
-from k2ga_core.data.columns.kinds import are_codes, recognise
+from k2ga_core.data.columns.kinds import recognise
+from k2ga_core.data.columns.labels import spelling_matters
 from k2ga_core.data.columns.numbers import NumberStyle, parse_numbers
 from k2ga_core.data.schema import BLANK
 from k2ga_core.errors import K2GAError
@@ -24,7 +25,12 @@ def filter_values(array: Any) -> list[str]:
 
 
 def rows_in_range(
-    name: str, array: Any, ends: Mapping[str, Any], choices: Choices, decimal: Callable[[], str]
+    name: str,
+    array: Any,
+    ends: Mapping[str, Any],
+    choices: Choices,
+    decimal: Callable[[], str],
+    markers: tuple[str, ...] = (),
 ) -> np.ndarray:
     """Which rows hold a number or a date from `ends["from"]` to `ends["to"]`, both included."""
     given = {key: as_texts(end)[0].strip() for key, end in ends.items() if end is not None}
@@ -40,7 +46,7 @@ def rows_in_range(
     bounds = {"from": -np.inf, "to": np.inf} | dict(zip(given, limits, strict=True))
     if kind == "dates" and ":" not in given.get("to", ":"):
         bounds["to"] = np.nextafter(bounds["to"] + DAY, -np.inf)  # all of the last day
-    reading = recognise(name, Cells.of(array), replace(choices, kind=kind), decimal)
+    reading = recognise(name, Cells.of(array), replace(choices, kind=kind), decimal, markers)
     if reading.objection:
         raise K2GAError(f'"{name}" cannot be filtered by a range. {reading.objection}')
     values = np.nan if reading.values is None else reading.values
@@ -59,7 +65,7 @@ def matching_rows(name: str, array: Any, wanted: Any, strict: bool = True) -> np
         found = np.zeros_like(keep)
         found[groups.get(text if text in groups else loose.get(fold(text), text), [])] = True
         number = parse_numbers(pa.array([text.strip()]), NumberStyle())[0]
-        if not (np.isnan(number) or are_codes(cells)):
+        if not (np.isnan(number) or spelling_matters(cells)):
             found |= cells.numbers(NumberStyle()) == number
         if strict and not found.any() and text.strip() not in ("", BLANK):
             raise K2GAError(f'No row has "{text}" in "{name}". It holds {quoted(groups, 12)}.')

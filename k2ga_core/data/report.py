@@ -1,11 +1,13 @@
 """Say what was done to a table: in one line, and column by column."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from k2ga_core.data.columns.outcome import Outcome
+from k2ga_core.data.dataset import Dataset
 from k2ga_core.data.patterns import SkippedBlock, repeats
 from k2ga_core.data.schema import Schema
 from k2ga_core.reading.layout import distinct_names, renamings
@@ -13,10 +15,29 @@ from k2ga_core.reading.spelling import counted
 from k2ga_core.reading.table import how_read
 
 
+def as_learned(outcomes: list[Outcome], dataset: Dataset, smooth: bool) -> list[Outcome]:
+    """The outcomes once a network has been learned from `dataset`, whose cuts may have moved."""
+    numbers = {dataset.schema.names[column] for column in dataset.numbers}
+
+    def told(outcome: Outcome) -> Outcome:
+        if not outcome.column or outcome.name not in numbers:
+            return outcome
+        column, cutting = dataset.schema.columns[outcome.name], outcome.cutting
+        if smooth:
+            ranges = counted(len(column.bin_codes), "range")
+            cutting = f"Learned as a number. Answers about it come in {ranges}."
+        elif column.cuts != outcome.column.cuts:
+            bins = counted(len(column.bin_codes), "bin")
+            cutting = f"Cut into {bins} where they tell most about its neighbours."
+        return replace(outcome, column=column, cutting=cutting, as_number=smooth)
+
+    return [*map(told, outcomes)]
+
+
 def summary(table: pd.DataFrame, outcomes: list[Outcome], rows: int) -> str:
     """Such as "891 rows, 8 columns used: 4 columns left out, 2 binned, 179 gaps"."""
     used = [each for each in outcomes if each.column]
-    binned = sum(bool(each.column.bin_codes) for each in used if each.column)
+    binned = sum(bool(each.column.bin_codes) for each in used if each.column and not each.as_number)
     left_out = len(outcomes) - len(used)
     counts = [
         (left_out, counted(left_out, "column") + " left out"),
@@ -45,7 +66,7 @@ def column_report(
     rows = []
     for each in outcomes:
         states = each.column.states if each.column else []
-        notes = [renamed.get(each.source, ""), *each.notes, *found[each.name]]
+        notes = [renamed.get(each.source, ""), each.cutting, *each.notes, *found[each.name]]
         rows.append(
             {
                 "column": each.source,
@@ -53,12 +74,18 @@ def column_report(
                 "kind": each.kind,
                 "used": bool(states),
                 "states": len(states),
-                "labels": " | ".join(states),
+                "labels": " | ".join(_words(each) if each.as_number else states),
                 "gaps": each.gaps,
                 "notes": " ".join(filter(None, notes)),
             }
         )
     return pd.DataFrame(rows)
+
+
+def _words(outcome: Outcome) -> list[str]:
+    """The states of a column of numbers that are no ranges."""
+    column = outcome.column
+    return [s for i, s in enumerate(column.states) if i not in column.bin_codes] if column else []
 
 
 def describe_block(block: SkippedBlock) -> str:

@@ -46,6 +46,7 @@ class Column:
     # set the ranges: otherwise the numbers themselves are learned from.
     levels: list[float | None] = field(default_factory=list)
     template: str = "{}"  # dresses a number as the column does
+    last_year: int = 0  # the latest that a two-digit year can be, if the column has such
 
     def read(self, cells: Cells) -> np.ndarray:
         """The code of each of the cells' values: a state, GAP or UNSEEN."""
@@ -65,7 +66,7 @@ class Column:
     def numbers(self, cells: Cells) -> np.ndarray:
         """Each of the cells' values as a number, or NaN. A date is in seconds since 1970."""
         if self.kind == "dates":
-            return cells.moments(self.day_first)
+            return cells.moments(self.day_first, self.last_year)
         return cells.numbers(NumberStyle(self.decimal, self.unit))
 
     def look_up(self, texts: Sequence[str]) -> list[int]:
@@ -114,11 +115,15 @@ class Schema:
     """The columns in use. Their details are worked out on first need, as a search needs none."""
 
     def __init__(
-        self, names: Sequence[str], arity: Sequence[int], describe: Callable[[], list[Column]]
+        self,
+        names: Sequence[str],
+        arity: Sequence[int],
+        describe: Callable[[], list[Column]],
+        may_have_scales: bool = True,
     ) -> None:
         self.names = tuple(names)
         self.arity = np.array(arity, np.int64)
-        self._describe = describe
+        self._describe, self._may_have_scales = describe, may_have_scales
 
     @classmethod
     def of(cls, columns: list[Column]) -> Schema:
@@ -137,6 +142,12 @@ class Schema:
     def states(self) -> dict[str, tuple[str, ...]]:
         """The labels of each column's states, in order."""
         return {name: tuple(column.states) for name, column in self.columns.items()}
+
+    @cached_property
+    def scales(self) -> tuple[int, ...]:
+        """The positions of the columns that are ordered scales."""
+        columns = self.columns.values() if self._may_have_scales else ()
+        return tuple(i for i, column in enumerate(columns) if column.levels)
 
     def locate(self, rows: pd.DataFrame) -> dict[str, int]:
         """Where each column in use stands in these rows. One that they lack is left out."""
@@ -210,6 +221,7 @@ def _sound(column: Column) -> bool:
         all(isinstance(text, str) for text in texts)
         and 0 < len(set(column.states)) == len(column.states) == len(column.values) <= limits.STATES
         and codes <= set(range(len(column.states)))
+        and column.last_year in range(10_000)
         and column.decimal in (".", ",")
         and all(letter.isalpha() or letter in "°/²³" for letter in column.unit)
         and column.cuts == sorted(map(float, column.cuts))

@@ -1,5 +1,6 @@
 """When two spellings mean one state, and the order in which states are shown."""
 
+import math
 import re
 import unicodedata
 from collections import Counter, defaultdict
@@ -8,6 +9,8 @@ from datetime import datetime, time
 from typing import Any
 
 import pandas as pd
+
+from k2ga_core.reading.scales import are_numbered, is_no_answer, scale_ranks
 
 _PUNCTUATION = str.maketrans("‘’“”–—−", "''\"\"---", "\u200b\ufeff\u00ad\0")
 _SHORT_WORDS = {"no", "ok", "ja", "si", "na"}
@@ -18,14 +21,8 @@ _ABOVE = re.compile(r"^(over|above|(more|greater|older) than|>=?|≥) ?|\+$| (or
 _NUMBER = re.compile(r"((?:^-)?\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:[km]\b)?)")
 _MONTHS = "january february march april may june july august september october november december"
 _DAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_SCALES = [
-    *([word[:end] for word in words.split()] for words in (_MONTHS, _DAYS) for end in (None, 3)),
-    ["none", "zero", "very low", "low", "normal", "medium", "moderate", "high", "very high"],
-    ["none", "mild", "moderate", "severe"],
-    ["small", "medium", "large"],
-    ["never", "rarely", "sometimes", "often", "usually", "always"],
-    ["very poor", "poor", "fair", "average", "good", "very good", "excellent"],
-    ["strongly disagree", "disagree", "neutral", "agree", "strongly agree"],
+_CALENDARS = [
+    [word[:end] for word in words.split()] for words in (_MONTHS, _DAYS) for end in (None, 3)
 ]
 
 
@@ -81,20 +78,37 @@ def group_spellings(counts: Mapping[str, int]) -> dict[str, list[str]]:
 def in_order(labels: Iterable[str]) -> list[str]:
     """Labels by their place on a familiar scale, or else by their numbers and the alphabet."""
     folded = {label: fold(label) for label in labels}
-    for scale in _SCALES:
-        if set(folded.values()) <= set(scale):
-            return sorted(folded, key=lambda label: scale.index(folded[label]))
-    return sorted(folded, key=lambda label: (_natural_key(folded[label]), folded[label], label))
+    for names in _CALENDARS:
+        if set(folded.values()) <= set(names):
+            return sorted(folded, key=lambda label: names.index(folded[label]))
+    ranks = scale_ranks(folded.values())
+    natural = sorted(folded, key=lambda label: (_natural_key(folded[label]), folded[label], label))
+    return sorted(natural, key=lambda label: ranks.get(folded[label], math.inf))
+
+
+def on_a_scale(labels: Iterable[str]) -> list[str]:
+    """The labels that are steps of an ordered scale, lowest first, if three or more are."""
+    steps = [label for label in labels if not is_no_answer(fold(label))]
+    folded = [*map(fold, steps)]
+    ordered = len(steps) >= 3 and (scale_ranks(folded) or are_numbered(folded))
+    return in_order(steps) if ordered else []
+
+
+def side_of(label: str) -> int:
+    """-1 for a bound such as "<0.5", 1 for one such as "100+", and 0 for any other label."""
+    text = fold(label)
+    return (-1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0) * bool(
+        _NUMBER.search(text)
+    )
 
 
 def _natural_key(text: str) -> list[str | float]:
-    side = -1 if _BELOW.search(text) else 1 if _ABOVE.search(text) else 0
     bare = re.sub(r"[$€£¥₹]|^[(\[]", "", _ABOVE.sub("", _BELOW.sub("", text)))
     parts = _NUMBER.split(bare)
     if len(parts) == 1:
         return [text]
     key: list[str | float] = [_value(part) if i % 2 else part for i, part in enumerate(parts)]
-    key.insert(2, side)
+    key.insert(2, side_of(text))
     return key
 
 

@@ -99,9 +99,9 @@ def test_a_tick_column_has_two_states(gaps):
     assert (found.states, found.codes) == (("x", "(blank)"), [0, 1, 0, 0])
 
 
-def test_a_blank_is_a_state_in_a_column_that_is_mostly_blank():
-    assert column(["a", "b", "", "", ""]).states == ("a", "b", "(blank)")
-    assert column(["a", "b", "", "", ""], gaps="estimate").gaps == 3
+def test_the_blanks_of_a_mostly_blank_column_are_gaps_too():
+    found = column(["a", "b", "", "", ""])
+    assert (found.states, found.gaps) == (("a", "b"), 3)
 
 
 def test_gaps_are_unknown_unless_the_user_makes_them_a_state_or_drops_them():

@@ -8,14 +8,10 @@ from k2ga_core.data.schema import BLANK, GAP, Column
 from k2ga_core.settings import Settings
 
 
-def treatment_of_blanks(
-    column: Column, share: float, choices: Choices, settings: Settings
-) -> tuple[str, str]:
+def treatment_of_blanks(column: Column, choices: Choices, settings: Settings) -> tuple[str, str]:
     """One of the choices of `gaps`, and the reason for it where the user gave none."""
     if not choices.gaps and len(column.states) == 1:
         return "state", ", as the column has only one other value"
-    if not choices.gaps and share > 0.5:
-        return "state", ", as the column is mostly blank"
     return choices.gaps or settings.gaps, ""
 
 

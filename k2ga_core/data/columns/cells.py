@@ -1,7 +1,7 @@
 """One column as a list of values and an index into it, so that work is done once for a value."""
 
 import re
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.arrays import NumpyExtensionArray
 
-from k2ga_core.data.columns.dates import parse_dates
+from k2ga_core.data.columns.dates import in_century, last_year, parse_dates
 from k2ga_core.data.columns.numbers import NumberStyle, parse_numbers
 from k2ga_core.reading.spelling import cell_text
 from k2ga_core.reading.table import is_compact
@@ -20,7 +20,7 @@ _BLOCK = 1 << 16  # numpy widens an index to eight bytes, which is quick only wi
 _FEW = 16  # values, for which comparing bytes is faster than counting them
 _PROBE = 2_000
 _VARIED = 1_600  # values in the probe, past which a column hardly repeats
-_COULD_BE_NUMBER = re.compile(r"(?i)^[^#]*\d|inf")
+_COULD_BE_DATE = re.compile(r"\d\D+\d")
 
 
 def column_arrays(table: pd.DataFrame) -> list[Any]:
@@ -42,6 +42,8 @@ class Cells:
         self._values, self._index = values, index
         self.own = own  # the values in their own type, unless that is text
         self.typed_numbers = values if isinstance(values, np.ndarray) else None
+        self.whole: Cells | None = None  # the column from which these rows were kept
+        self._cases: np.ndarray | None = None
         self._parsed: dict[NumberStyle | bool, np.ndarray] = {}
 
     @classmethod
@@ -55,7 +57,8 @@ class Cells:
             return cls._of_dictionary(array.__arrow_array__().combine_chunks())
         if array.dtype.kind == "m":
             array = pd.Series(array).dt.total_seconds().to_numpy()
-        if array.dtype == np.float64 and len(pd.unique(array[:_PROBE])) > _VARIED:
+        if array.dtype == np.float64 and _hardly_repeats(array):
+            array = np.ascontiguousarray(array)
             return cls(array, None, array)
         try:
             index, values = pd.factorize(array)
@@ -109,15 +112,26 @@ class Cells:
             by_value.take(self._index[at : at + _BLOCK], out=found[at : at + _BLOCK], mode="clip")
         return found
 
+    @property
+    def has_cases(self) -> bool:
+        return self._cases is not None
+
+    @property
+    def size(self) -> int:
+        """The number of cases: one for each row, unless the table is of counts."""
+        return len(self) if self._cases is None else int(self._cases.sum())
+
     def rows_with(self, which: np.ndarray) -> int:
-        """How many rows hold one of the flagged values."""
+        """How many cases hold one of the flagged values."""
         return int(np.count_nonzero(which) if self._index is None else self.counts[which].sum())
 
     @cached_property
     def counts(self) -> np.ndarray:
-        """How many rows hold each value."""
+        """How many cases hold each value."""
         if self._index is None:
             return np.ones(len(self), np.int8)
+        if self._cases is not None:
+            return np.bincount(self._index, self._cases, len(self._values)).astype(np.int64)
         if len(self._values) <= _FEW and self._index.itemsize == 1:
             return np.array([np.count_nonzero(self._index == i) for i in range(len(self._values))])
         return np.bincount(self._index, minlength=len(self._values))
@@ -150,12 +164,11 @@ class Cells:
     def among(self, markers: tuple[str, ...], parsed: np.ndarray | None = None) -> np.ndarray:
         """Which values are one of the markers, in any case. `parsed` has NaN for the words."""
         found = np.zeros(len(self._values), bool)
-        numeric = [marker for marker in markers if _COULD_BE_NUMBER.search(marker)]
-        if self.typed_numbers is not None:
-            if numeric:
-                found = np.isin(self.typed_numbers, parse_numbers(pa.array(numeric), NumberStyle()))
-        elif markers and (words := ~found if parsed is None or numeric else np.isnan(parsed)).any():
-            at = np.flatnonzero(words)
+        if len(numbers := _numbers_among(markers)):
+            found = np.isin(self.numbers(NumberStyle()) if parsed is None else parsed, numbers)
+        if self.typed_numbers is None and markers:
+            as_text = parsed is None or any(map(_COULD_BE_DATE.search, markers))
+            at = np.flatnonzero(~found if as_text else np.isnan(parsed))
             wanted = pa.array([marker.lower() for marker in markers], pa.large_string())
             found[at] = pc.is_in(pc.utf8_lower(self.texts.take(at)), wanted)
         return found
@@ -168,32 +181,52 @@ class Cells:
             self._parsed[style] = parse_numbers(self.texts, style)
         return self._parsed[style]
 
-    def moments(self, day_first: bool) -> np.ndarray:
-        """Each value as seconds since 1970, or NaN."""
+    def moments(self, day_first: bool, until: int | None = None) -> np.ndarray:
+        """Each value as seconds since 1970, or NaN. A two-digit year is `until` at the latest."""
+        until = self.last_year(day_first) if until is None else until
+        return in_century(self.texts, self._moments(day_first), until)
+
+    def last_year(self, day_first: bool) -> int:
+        """The latest year that two digits can mean here, or 0 if no date is written so."""
+        return last_year(self.texts, self._moments(day_first))
+
+    def _moments(self, day_first: bool) -> np.ndarray:
         if day_first not in self._parsed:
             self._parsed[day_first] = parse_dates(self.texts, day_first)
         return self._parsed[day_first]
 
     def distinct(self) -> Cells:
         """The same cells, with no value listed twice."""
-        if len(self._values) <= _VARIED:
+        if self.typed_numbers is not None and not isinstance(self.own, pd.Index):
+            index, values = pd.factorize(self._values)
+            cells = Cells._of_values(pd.Index(values), self.by_row(index))
+        elif len(self._values) > _VARIED and self.own is None:
+            coded = self.raw.dictionary_encode()
+            cells = Cells(coded.dictionary, self.by_row(coded.indices.to_numpy()))
+        else:
             return self
-        if self.typed_numbers is not None:
-            return self if isinstance(self.own, pd.Index) else self._factorized()
-        if self.own is not None:
-            return self
-        coded = self.raw.dictionary_encode()
-        return Cells(coded.dictionary, self.by_row(coded.indices.to_numpy()))
+        cells.whole, cells._cases = self.whole, self._cases
+        return cells
 
-    def _factorized(self) -> Cells:
-        index, values = pd.factorize(self._values)
-        return Cells._of_values(pd.Index(values), self.by_row(index))
-
-    def keep(self, rows: np.ndarray | None) -> Cells:
-        """Only these rows. The values of the others stay listed, with a count of zero."""
-        if rows is None:
+    def keep(self, rows: np.ndarray | None, cases: np.ndarray | None = None) -> Cells:
+        """Only these rows, each for so many cases. Other values stay listed, with a count of 0."""
+        if rows is None and cases is None:
             return self
-        return Cells(self._values, rows if self._index is None else self._index[rows], self.own)
+        at = np.arange(len(self)) if rows is None else rows
+        kept = Cells(self._values, at if self._index is None else self._index[at], self.own)
+        kept.whole, kept._cases = None if rows is None else self, cases
+        return kept
+
+
+@lru_cache(maxsize=64)
+def _numbers_among(markers: tuple[str, ...]) -> np.ndarray:
+    numbers = parse_numbers(pa.array(markers, pa.large_string()), NumberStyle())
+    return numbers[~np.isnan(numbers)]
+
+
+def _hardly_repeats(numbers: np.ndarray) -> bool:
+    probe = np.sort(numbers[:_PROBE])
+    return np.count_nonzero(probe[1:] > probe[:-1]) > 0.8 * len(probe) > _FEW
 
 
 def _narrow_index(coded: pa.DictionaryArray) -> np.ndarray:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from pandas.tseries.api import guess_datetime_format
 
 DAY = 86_400
+_YEARS_AHEAD = 12  # as far as due dates run
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = r"\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)?"
 _THEN_TIME = rf"(,?[ T]{_TIME} ?(z|utc|gmt|[-+]\d\d:?(\d\d)?)?)?$"
@@ -50,6 +51,41 @@ def parse_dates(texts: pa.Array, day_first: bool) -> np.ndarray:
             seconds[left[fits]] = _parse(part, day_first and shape == _YEAR_LAST)
         left = left[~fits]
     return seconds
+
+
+def last_year(texts: pa.Array, seconds: np.ndarray) -> int:
+    """The latest year that two digits can mean among these dates, or 0 if none is written so.
+
+    The century turns in the longest run of years that no date has.
+    """
+    used = np.unique(_years(seconds[_have_short_years(texts, seconds)]) % 100)
+    if not len(used):
+        return 0
+    now = datetime.now().year
+    runs = np.diff(used, append=used[0] + 100)
+    longest = int(runs.argmax())
+    latest = now + _YEARS_AHEAD - (now + _YEARS_AHEAD - int(used[longest])) % 100
+    earliest = latest + int(runs[longest]) - 100
+    return now if runs[longest] <= 2 or earliest < 1900 else latest + int(runs[longest]) // 2
+
+
+def in_century(texts: pa.Array, seconds: np.ndarray, until: int) -> np.ndarray:
+    """The moments, with each two-digit year in the century up to `until`, unless that is 0."""
+    if not until:
+        return seconds
+    short, moved = _have_short_years(texts, seconds), seconds.copy()
+    months = seconds[short].astype("M8[s]").astype("M8[M]")
+    right = months + ((until - _years(seconds[short])) // 100 * 1200).astype("m8[M]")
+    moved[short] += (right.astype("M8[s]") - months.astype("M8[s]")).astype(float)
+    return moved
+
+
+def _have_short_years(texts: pa.Array, seconds: np.ndarray) -> np.ndarray:
+    return ~np.isnan(seconds) & ~_matches(texts, rf"^[^:]*\d{{4}}|{_CLOCK}")
+
+
+def _years(seconds: np.ndarray) -> np.ndarray:
+    return seconds.astype("M8[s]").astype("M8[Y]").astype(int) + 1970
 
 
 def date_text(seconds: float, with_time: bool) -> str:

@@ -23,6 +23,11 @@ _REWRITES = [
 ]
 _PROOF = re.compile(r"-?\d+([.,])(?:\d\d?|\d{4,})|-?0([.,])\d+")  # cannot be a thousands mark
 _UNIT = re.compile(r"[-+]?[\d.,]*\d ?((?:[^\W\d_]|°)(?:[^\W\d_]|/){0,7})")
+_MULTIPLES = [(r"(\d) ?[kK]$", r"\1e3"), (r"(\d) ?M$", r"\1e6"), (r"(\d) ?(B|bn)$", r"\1e9")]
+_DURATION = (
+    r"^(?:(?P<days>-?\d+) days?,? \+?)?(?:(?P<hours>\d+):)?"
+    r"(?P<minutes>\d+):(?P<seconds>[0-5]\d(?:\.\d+)?)$"
+)
 _PROBE = 200
 
 
@@ -43,7 +48,13 @@ def parse_numbers(texts: pa.Array, style: NumberStyle) -> np.ndarray:
     values = _read(bare, style.decimal).copy()
     if len(rest := np.flatnonzero(np.isnan(values))):
         values[rest] = _read(bare.take(rest), "," if style.decimal == "." else ".")
-    return values
+    return np.fmax(values, _seconds(texts)) if style.unit == "s" else values
+
+
+def are_durations(texts: list[str]) -> bool:
+    """Whether the texts are such as 38:16 or "2 days 04:00:00", and cannot be times of day."""
+    found = [each for text in texts if (each := re.match(_DURATION, text))]
+    return any(each["days"] or int(each["hours"] or each["minutes"]) > 24 for each in found)
 
 
 def decimal_mark(texts: pa.Array) -> str | None:
@@ -84,7 +95,9 @@ def _bare(texts: pa.Array, unit: str) -> pa.Array:
     if pc.string_is_ascii(texts).false_count:
         texts = pc.utf8_normalize(texts, "NFKC")
     if pc.match_substring_regex(texts, r"[^\d.,]").true_count:
-        for pattern, replacement in [(rf" ?{unit}$", "")] * bool(unit) + _REWRITES:
+        for pattern, replacement in (
+            [(rf" ?{unit}$", ""), *_REWRITES] if unit else _REWRITES + _MULTIPLES
+        ):
             texts = pc.replace_substring_regex(texts, pattern, replacement)
     return texts
 
@@ -103,6 +116,12 @@ def _plain(texts: pa.Array) -> np.ndarray:
         short = np.flatnonzero(np.diff(starts(texts)) <= 2)
         gaps[short] = pc.is_in(texts.take(short), pa.array(["", "NA", "?"], texts.type))
     return _floats(pc.if_else(gaps, None, texts) if gaps.any() else texts)
+
+
+def _seconds(texts: pa.Array) -> np.ndarray:
+    parts = pc.extract_regex(texts, _DURATION).flatten()
+    amounts = [_floats(pc.if_else(pc.equal(part, ""), "0", part)) for part in parts]
+    return np.array([86_400, 3600, 60, 1]) @ np.array(amounts)
 
 
 def _floats(texts: pa.Array) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,11 +10,21 @@ import pandas as pd
 from k2ga_core.data.columns.blanks import treatment_of_blanks, with_blank_state
 from k2ga_core.data.columns.cells import Cells
 from k2ga_core.data.columns.choices import Choices
-from k2ga_core.data.columns.kinds import Reading, recognise
+from k2ga_core.data.columns.dates import date_text
+from k2ga_core.data.columns.kinds import FEW_WHOLE, Reading, recognise
 from k2ga_core.data.columns.states import check_states, find_states, given_states, rearrange
 from k2ga_core.data.schema import BLANK, GAP, Column
-from k2ga_core.reading.spelling import counted, fold, quoted
+from k2ga_core.reading.scales import is_no_answer
+from k2ga_core.reading.spelling import counted, fold, on_a_scale, quoted
 from k2ga_core.settings import Settings
+
+
+class Caution(NamedTuple):
+    """What to know about a column before trusting the network, and the choices that undo it."""
+
+    kind: Literal["missing-code", "guess"]
+    text: str
+    undo: dict[str, Any]
 
 
 @dataclass
@@ -31,6 +41,9 @@ class Outcome:
     codes: np.ndarray | None = None
     numbers: np.ndarray | None = None  # by row, where the ranges are not the user's own
     drops_rows: bool = False
+    warnings: list[Caution] = field(default_factory=list)
+    cutting: str = ""  # how its ranges were chosen
+    as_number: bool = False  # learned from its numbers, not its ranges
 
 
 def settle(
@@ -40,24 +53,25 @@ def settle(
     choices: Choices,
     settings: Settings,
     table_decimal: Callable[[], str],
+    cases: np.ndarray | None = None,
 ) -> Outcome:
-    """Decide a column's kind, states and gaps from the given rows."""
-    cells = Cells.of(array).keep(rows)
+    """Decide a column's kind, states and gaps from the given rows, each for so many `cases`."""
+    cells = Cells.of(array).keep(rows, cases)
     as_it_is = isinstance(array, pd.Categorical) and not (
         choices.kind or choices.ask_for_bins or choices.gap_markers
     )
     if as_it_is:
-        reading = Reading("categories", cells)
+        reading = Reading("categories", cells, settings.gap_markers * (choices.gap_markers is None))
     else:
-        reading = recognise(source, cells, choices, table_decimal)
+        reading = recognise(source, cells, choices, table_decimal, settings.gap_markers)
     cells = reading.cells
     outcome = Outcome(source, choices.name or source, reading.kind)
-    outcome.gaps = len(cells) - cells.rows_with(reading.filled)
+    outcome.gaps = cells.size - cells.rows_with(reading.filled)
     if choices.use is False or reading.objection:
         outcome.notes.append(f"Left out. {reading.objection or 'You chose not to use it.'}")
         return outcome
     if as_it_is:
-        present = np.flatnonzero(cells.counts[: len(array.categories)])
+        present = np.flatnonzero((cells.counts * ~reading.marked)[: len(array.categories)])
         draft = given_states(array, present.tolist())
     else:
         draft = find_states(source, reading, choices, settings)
@@ -77,15 +91,11 @@ def settle(
     if as_it_is:
         by_value[len(array.categories) :] = GAP
     outcome.notes, outcome.histogram = draft.notes, draft.histogram
-    if len(marked := np.flatnonzero(reading.marked & (cells.counts > 0))):
-        outcome.notes.append(
-            f"Read {quoted(sorted({*map(str.strip, cells.spelt(marked))}))} as a gap."
-        )
+    outcome.cutting = draft.cutting
+    _account_for_guesses(outcome, reading, column, choices)
     outcome.gaps = cells.rows_with(by_value == GAP)
     if outcome.gaps and column.states:
-        treatment, reason = treatment_of_blanks(
-            column, outcome.gaps / len(cells), choices, settings
-        )
+        treatment, reason = treatment_of_blanks(column, choices, settings)
         outcome.drops_rows = treatment == "drop"
         if treatment == "state":
             outcome.notes.append(f"Made a state of {counted(outcome.gaps, 'blank')}{reason}.")
@@ -93,13 +103,17 @@ def settle(
     if len(column.states) < (1 if as_it_is else 2):
         outcome.kind = "constant" if column.states else "empty"
         reason = f'Every row is "{column.states[0]}".' if column.states else "It holds no values."
-        outcome.notes = [f"Left out. {reason}"]
+        outcome.notes, outcome.cutting, outcome.warnings = [f"Left out. {reason}"], "", []
         return outcome
     if len(column.states) == 1:
         outcome.kind = "constant"
         outcome.notes.append("It has one state, so it can have no edges.")
-    by_value[by_value == GAP] = column.blank
-    column.levels = _levels(column, reading, by_value, choices)
+    if column.blank != GAP:
+        by_value[by_value == GAP] = column.blank
+    if as_it_is and not choices.order:
+        column.levels = _ranks(column, column.states if array.ordered else [], answers_only=True)
+    else:
+        column.levels = _levels(column, reading, by_value, choices, draft.first)
     outcome.column, outcome.codes = column, cells.by_row(by_value)
     if column.bin_codes and not (choices.cuts or choices.merge):
         assert reading.values is not None
@@ -109,8 +123,45 @@ def settle(
     return outcome
 
 
+def _account_for_guesses(
+    outcome: Outcome, reading: Reading, column: Column, choices: Choices
+) -> None:
+    cells = reading.cells
+
+    def spelt(which: np.ndarray) -> list[str]:
+        return sorted({*map(str.strip, cells.spelt(np.flatnonzero(which & (cells.counts > 0))))})
+
+    if reading.marked.any() and (marked := spelt(reading.marked)):
+        outcome.notes.append(f"Read {quoted(marked)} as a gap.")
+        coded = cells.among(reading.codes, reading.values)
+        if codes := spelt(coded):
+            text = (
+                f'In "{outcome.name}", {quoted(codes)} looks like a code for no answer, and was '
+                f"read as a gap in {counted(cells.rows_with(coded), 'row')}."
+            )
+            undo = {"gap_markers": [each for each in marked if each not in codes]}
+            outcome.warnings.append(Caution("missing-code", text, undo))
+    if "NA" in column.states and choices.gap_markers is None and cells.own is None:
+        outcome.notes.append('Kept "NA" as a state.')
+        text = f'In "{outcome.name}", "NA" was taken for an answer, not for a gap.'
+        outcome.warnings.append(Caution("guess", text, {"gap_markers": [*reading.markers, "NA"]}))
+    if reading.nominal and len(column.states) > FEW_WHOLE:
+        outcome.notes.append("Read its numbers as codes, not amounts.")
+    if reading.last_year:
+        first, last = (date_text(each, False)[:4] for each in reading.ordered[[0, -1]])
+        outcome.notes.append(f"Read its two-digit years as {first} to {last}.")
+
+
+def _ranks(column: Column, steps: list[str], answers_only: bool = False) -> list[float | None]:
+    """Levels for a scale with these steps. Two states gain nothing from an order."""
+    steps = [step for step in steps if not (answers_only and is_no_answer(fold(step)))]
+    if len(steps) < 3:
+        return []
+    return [steps.index(state) if state in steps else None for state in column.states]
+
+
 def _levels(
-    column: Column, reading: Reading, by_value: np.ndarray, choices: Choices
+    column: Column, reading: Reading, by_value: np.ndarray, choices: Choices, ordered: list[str]
 ) -> list[float | None]:
     """Where each state lies, if the column is an ordered scale."""
     codes = range(len(column.states))
@@ -118,8 +169,12 @@ def _levels(
         own = choices.cuts or choices.merge or choices.order or choices.bins or choices.binning
         places = [*dict.fromkeys(column.bin_codes)]
         return [places.index(code) if code in places else None for code in codes] if own else []
-    if reading.values is None or choices.kind == "categories" or choices.merge:
+    if given := _ranks(column, ordered):
+        return given
+    if choices.kind == "categories" or reading.nominal:
         return []
+    if reading.values is None or choices.merge:
+        return _ranks(column, on_a_scale(column.states))
     known = reading.known & np.isfinite(reading.values)
     level = dict(zip(by_value[known].tolist(), reading.values[known].tolist(), strict=True))
     return [level.get(code) for code in codes]

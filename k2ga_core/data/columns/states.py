@@ -27,12 +27,13 @@ from k2ga_core.reading.spelling import (
     in_order,
     number_text,
     quoted,
+    side_of,
 )
 from k2ga_core.settings import Settings
 
 MOST_STATES = 50  # past this, a text column has its rare states grouped
 OTHER = "(other)"
-_HISTOGRAM_BARS = 20
+_BARS = np.linspace(0, 1, 21)  # where the bars of a histogram meet
 
 
 @dataclass
@@ -46,6 +47,8 @@ class Draft:
     strays: list[str] = field(default_factory=list)  # spellings that are read as gaps
     histogram: list[int] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    first: list[str] = field(default_factory=list)  # the states that the user put in order
+    cutting: str = ""  # how the ranges were chosen
     template: str = "{}"
 
     def column(self, name: str, source: str, reading: Reading) -> Column:
@@ -69,6 +72,7 @@ class Draft:
             unit=reading.style.unit,
             day_first=reading.day_first,
             template=self.template,
+            last_year=reading.last_year,
         )
 
 
@@ -98,7 +102,8 @@ def find_states(name: str, reading: Reading, choices: Choices, settings: Setting
             f"Merged spellings that differ only in case or spacing: {quoted(merged)}."
         )
     if reading.binned:
-        rare = [label for label in groups if rows[label] < COMMON and fold(label) != "none"]
+        words = [label for label in groups if not side_of(label) and fold(label) != "none"]
+        rare = [label for label in words if rows[label] < COMMON]
         draft.strays = [text for label in rare for text in groups.pop(label)]
         if rare:
             draft.notes.append(f"Read as gaps, not being {reading.kind}: {quoted(sorted(rare))}.")
@@ -111,6 +116,10 @@ def find_states(name: str, reading: Reading, choices: Choices, settings: Setting
     for label, texts in [*((label, groups[label]) for label in in_order(groups)), (OTHER, others)]:
         if texts:
             draft.members.setdefault(label, []).extend(texts)
+    if reading.binned and groups:  # "<0.5" comes before the ranges, and ">9" straight after them
+        sides = {label: side_of(label) if label in groups else 0 for label in draft.members}
+        places = {label: sides[label] or 2 * (label in groups) for label in sides}
+        draft.members = dict(sorted(draft.members.items(), key=lambda item: places[item[0]]))
     if cells.own is not None and not reading.binned:
         at = np.flatnonzero(reading.filled)
         own = dict(zip(cells.spelt(at), cells.own[at].tolist(), strict=True))
@@ -142,9 +151,8 @@ def rearrange(name: str, draft: Draft, choices: Choices, exists: Callable[[str],
         draft.members, draft.bins = dict(merged), [target.get(label, label) for label in draft.bins]
         draft.notes += [f'Merged {quoted(old)} as "{new}".' for new, old in choices.merge.items()]
     if choices.order:
-        draft.members = {
-            label: draft.members[label] for label in find(choices.order)
-        } | draft.members
+        draft.first = [*dict.fromkeys(find(choices.order))]
+        draft.members = {label: draft.members[label] for label in draft.first} | draft.members
 
 
 def check_states(name: str, count: int) -> None:
@@ -178,27 +186,29 @@ def _each_number(values: np.ndarray, known: np.ndarray, cells: Cells) -> Draft:
 
 def _bins(name: str, reading: Reading, choices: Choices, settings: Settings) -> Draft:
     dates, ordered = reading.kind == "dates", reading.ordered
-    ordered = ordered[np.searchsorted(ordered, -np.inf, "right") : np.searchsorted(ordered, np.inf)]
+    finite = slice(ordered.searchsorted(-np.inf, "right"), ordered.searchsorted(np.inf))
+    ordered, cases = ordered[finite], None if reading.cases is None else reading.cases[finite]
     if not len(ordered):
-        ordered = np.zeros(1)
+        ordered, cases = np.zeros(1), None
     if choices.cuts is None:
         method = choices.binning or settings.cutting.method
-        asked = choose_cuts(ordered, choices.bins or settings.cutting.bins, method, dates)
+        asked = choose_cuts(ordered, choices.bins or settings.cutting.bins, method, dates, cases)
     else:
         method, asked = "your cuts", _own_cuts(name, choices.cuts, reading)
     cuts = without_empty_bins(asked, ordered)
     example = reading.cells.spelt(np.array([reading.known.argmax()]))[0].strip()
     template = "{}" if dates else label_template(example, reading.style.unit)
     labels = label_bins(cuts, ordered, None if dates else template)
-    steps = np.linspace(0, 1, _HISTOGRAM_BARS + 1)[1:-1]
-    bars = np.searchsorted(ordered, ordered[0] * (1 - steps) + ordered[-1] * steps)
+    bars = ordered.searchsorted(ordered[0] * (1 - _BARS) + ordered[-1] * _BARS)
+    bars[-1] = len(ordered)
+    below = bars if cases is None else np.append(0, cases.cumsum())[bars]
     empty = f", leaving out {len(asked) - len(cuts)} with no rows" * (len(asked) > len(cuts))
     return Draft(
         {label: [] for label in labels},
         cuts=cuts,
         bins=labels,
-        histogram=np.diff([0, *bars, len(ordered)]).tolist(),
-        notes=[f"Cut into {counted(len(labels), 'bin')} by {method}{empty}."],
+        histogram=(below[1:] - below[:-1]).tolist(),
+        cutting=f"Cut into {counted(len(labels), 'bin')} by {method}{empty}.",
         template=template,
     )
 
