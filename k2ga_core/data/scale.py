@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 KNOTS = 2_048
+# Closer together in the tails, where normal scores are steep.
+_PLACES = (1 - np.cos(np.linspace(0, np.pi, KNOTS))) / 2
 
 
 class Scale(NamedTuple):
@@ -24,10 +26,11 @@ class Scale(NamedTuple):
         ordered = ordered[: np.searchsorted(ordered, np.nan)]
         if not len(ordered):
             return cls(np.zeros(1), np.full(1, 0.5))
-        knots = ordered
-        if len(ordered) > KNOTS:  # closer together in the tails, where normal scores are steep
-            even = (1 - np.cos(np.linspace(0, np.pi, KNOTS))) / 2
-            knots = ordered[np.rint(even * (len(ordered) - 1)).astype(np.intp)]
+        knots, cases = ordered, len(ordered) if below is None else below[len(ordered)]
+        if max(cases, len(ordered)) > KNOTS:
+            places = _PLACES * (cases - 1) + 0.5
+            at = places.astype(np.intp) if below is None else np.searchsorted(below, places, "right") - 1
+            knots = ordered[at.clip(0, len(ordered) - 1)]
         knots = np.unique(knots)
         ends = np.array([np.searchsorted(ordered, knots, side) for side in ("left", "right")])
         ends = ends if below is None else below[ends]

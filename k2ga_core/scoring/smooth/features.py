@@ -1,0 +1,116 @@
+"""A column as a few features: a line and perhaps curves for its numbers, indicators for its words.
+
+A column has the same features as a parent and as a child, so equivalent networks tie.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.polynomial import legendre
+from scipy.special import ndtri
+
+from k2ga_core.data.dataset import Dataset
+from k2ga_core.data.scale import Scale
+from k2ga_core.data.schema import GAP
+
+DEGREE = 6  # of the polynomials of the ranks, from which curves are made
+_FEWEST_CASES = 3  # a state that is rarer than this is no evidence
+_MOST_INDICATORS = 49
+# Values are kept as they are if normal scores explain all but this share of their variance.
+_NEARLY_NORMAL = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The line comes first, then the curves, then the indicators.
+
+    The line is the normal scores on `scale`, or if `straight`, the values less `centre` in `unit`s.
+    Each row of `curves` mixes the rows of `basis`.
+    """
+
+    states: np.ndarray  # that have an indicator
+    numeric: bool = False
+    straight: bool = True
+    centre: float = 0.0
+    unit: float = 1.0
+    ends: tuple[float, float] = (0.0, 0.0)  # of the finite values
+    scale: Scale | None = None
+    skew: float = 0.0  # the share of the values' variance that normal scores leave
+    curves: np.ndarray = field(default_factory=lambda: np.empty((0, DEGREE + 1)))
+
+    def __len__(self) -> int:
+        return self.numeric + len(self.curves) + len(self.states)
+
+    def line(self, values: np.ndarray) -> np.ndarray:
+        if self.scale is None or self.straight:
+            return (values.clip(*self.ends) - self.centre) / self.unit
+        return ndtri(self.scale.share(values))
+
+    def basis(self, values: np.ndarray) -> np.ndarray:
+        """Normal scores, and polynomials of the ranks."""
+        assert self.scale
+        shares = self.scale.share(values)
+        basis = legendre.legvander(2 * shares - 1, DEGREE).T
+        basis[0] = ndtri(shares)
+        return basis
+
+    def of(self, values: np.ndarray | None, codes: np.ndarray) -> np.ndarray:
+        """[feature, row], with NaN for a gap."""
+        features = np.empty((len(self), len(codes)))
+        smooth = len(self) - len(self.states)
+        if self.numeric and values is not None:
+            features[0] = self.line(values)
+            if len(self.curves):
+                features[1:smooth] = self.curves @ self.basis(values)
+            features[:smooth, np.isnan(values)] = 0
+        features[smooth:] = codes == self.states[:, None]
+        features[:, codes == GAP] = np.nan
+        return features
+
+
+def straight_features(dataset: Dataset, column: int, plain: bool) -> Features:
+    """A column's features before it gets curves. `plain` takes its numbers as they are."""
+    values, mass = dataset.values(column), dataset.mass
+    if values is None:
+        return Features(_indicated(dataset, column, None, plain))
+    known = ~np.isnan(values)
+    features = Features(_indicated(dataset, column, known, plain))
+    if not known.all():
+        values, mass = values[known], None if mass is None else mass[known]
+    finite = values[np.isfinite(values)]
+    if not len(finite) or (low := finite.min()) == (high := finite.max()):
+        return Features(_indicated(dataset, column, None, plain))
+    values = values.clip(low, high)
+    features = replace(features, numeric=True, ends=(low, high), unit=high / 2 - low / 2)
+    centre = np.average(values / features.unit, weights=mass) * features.unit
+    if plain:
+        return replace(features, centre=centre)
+    cases = np.ones(len(values)) if dataset.counts is None else dataset.counts[known]
+    if min(cases @ (values > low), cases @ (values < high)) < _FEWEST_CASES:
+        return Features(features.states)
+    scale = Scale.of(values, mass)
+    line = (values - centre) / features.unit
+    unit = features.unit * np.sqrt(np.average(line**2, weights=mass))
+    skew = _skew(scale, centre, unit)
+    return replace(
+        features, centre=centre, unit=unit, scale=scale, skew=skew, straight=skew < _NEARLY_NORMAL
+    )
+
+
+def _skew(scale: Scale, centre: float, unit: float) -> float:
+    shares = scale.shares
+    mass = np.diff(np.concatenate([[0], (shares[1:] + shares[:-1]) / 2, [1]]))
+    (values, both), (_, scores) = np.cov((scale.knots - centre) / unit, ndtri(shares), aweights=mass, ddof=0)
+    return 1 - both**2 / (values * scores)
+
+
+def _cases(dataset: Dataset, column: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    counts = None if dataset.counts is None else dataset.counts[rows]
+    return np.bincount(dataset.codes[column, rows], counts, GAP + 1)[:GAP]
+
+
+def _indicated(dataset: Dataset, column: int, known: np.ndarray | None, plain: bool) -> np.ndarray:
+    """The states of the rows with no known value, or else all states but the commonest."""
+    cases = _cases(dataset, column, slice(None) if known is None else ~known)
+    ranked = np.argsort(-cases, kind="stable")[known is None :][:_MOST_INDICATORS]
+    return ranked[cases[ranked] >= (1 if plain else _FEWEST_CASES)].astype(np.uint8)
