@@ -29,7 +29,11 @@ class Scale(NamedTuple):
         knots, cases = ordered, len(ordered) if below is None else below[len(ordered)]
         if max(cases, len(ordered)) > KNOTS:
             places = _PLACES * (cases - 1) + 0.5
-            at = places.astype(np.intp) if below is None else np.searchsorted(below, places, "right") - 1
+            at = (
+                places.astype(np.intp)
+                if below is None
+                else np.searchsorted(below, places, "right") - 1
+            )
             knots = ordered[at.clip(0, len(ordered) - 1)]
         knots = np.unique(knots)
         ends = np.array([np.searchsorted(ordered, knots, side) for side in ("left", "right")])

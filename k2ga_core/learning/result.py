@@ -11,10 +11,11 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data import Dataset, Schema, storage
+from k2ga_core.data import Dataset, Prepared, Schema, storage
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.structure import Arrows, Edge, make_graph
 from k2ga_core.learning.progress import HISTORY, Labels, Line, history_frame
+from k2ga_core.reading.spelling import counted
 from k2ga_core.settings import Settings
 lazy from k2ga_core import export
 lazy from k2ga_core.export import report
@@ -49,6 +50,14 @@ class Account(Protocol):
 class SavedAccount(NamedTuple):
     report: pd.DataFrame
     summary: str
+
+
+def account_of(source: Prepared | Dataset) -> Account:
+    if isinstance(source, Prepared):
+        return source
+    names = source.schema.names
+    summary = f"{counted(len(source), 'row')} and {counted(len(names), 'column')} used."
+    return SavedAccount(pd.DataFrame({"column": names, "name": names}), summary)
 
 
 class Course(NamedTuple):
@@ -113,17 +122,28 @@ class Result:
     @cached_property
     def network(self) -> Network:
         """The graph with a local model for each column."""
-        return Network(self.dataset, self.graph.copy(), self.settings.ess)
+        return Network(
+            self.dataset, self.graph.copy(), self.settings.ess, self.model, self.settings.target
+        )
 
     @cached_property
+    def advice(self) -> list[notes.Note]:
+        """What to know before trusting the network, and what might be done about it."""
+        return notes.find(self)
+
+    @property
     def notes(self) -> list[str]:
-        """What to know before trusting the network."""
-        return [note.text for note in notes.find(self)]
+        return [note.text for note in self.advice]
 
     @cached_property
     def edge_chances(self) -> pd.DataFrame:
         """How likely each connection is, and each of its directions."""
         return chances.edge_chances(self)
+
+    @cached_property
+    def annotated_graph(self) -> nx.DiGraph:
+        """The graph, with the strength, direction and sign of each edge."""
+        return chances.annotated(self)
 
     def effect(self, outcome: str, cause: str, **options: Any) -> effects.Effect:
         """What changing the cause would do to the outcome, estimated from the rows."""
@@ -159,9 +179,16 @@ class Result:
     @cached_property
     def fingerprint(self) -> str:
         """Equal for two results only if their scores can be compared: one table and one prior."""
-        settings, scored = self.settings, replace(self.dataset, numbers={})
-        ess = settings.ess if settings.table_score in ("bdeu", "bds") else None
-        prior = settings.table_score, ess, settings.penalty(len(self.schema.names))
+        settings, prior = self.settings, tuple[Any, ...]()
+        if self.model == "smooth":
+            scored, prior = (
+                self.dataset.observed,
+                (self.model, settings.score, settings.edge_penalty),
+            )
+        else:
+            scored = replace(self.dataset, numbers={})
+            ess = settings.ess if settings.table_score in ("bdeu", "bds") else None
+            prior = settings.table_score, ess, settings.penalty(len(self.schema.names))
         return hashlib.sha256(repr((prior, scored.fingerprint)).encode()).hexdigest()
 
     @property

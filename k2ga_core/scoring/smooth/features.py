@@ -100,7 +100,9 @@ def straight_features(dataset: Dataset, column: int, plain: bool) -> Features:
 def _skew(scale: Scale, centre: float, unit: float) -> float:
     shares = scale.shares
     mass = np.diff(np.concatenate([[0], (shares[1:] + shares[:-1]) / 2, [1]]))
-    (values, both), (_, scores) = np.cov((scale.knots - centre) / unit, ndtri(shares), aweights=mass, ddof=0)
+    (values, both), (_, scores) = np.cov(
+        (scale.knots - centre) / unit, ndtri(shares), aweights=mass, ddof=0
+    )
     return 1 - both**2 / (values * scores)
 
 

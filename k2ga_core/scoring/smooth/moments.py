@@ -132,7 +132,7 @@ def expect(
     gaps: np.ndarray,
     inverse: np.ndarray,
 ) -> None:
-    """Put each NaN's mean, given the rest of its row, in its place; add the covariance to `doubt`."""
+    """Give each NaN its mean given the rest of its row, and add their covariance to `doubt`."""
     for r in range(len(rows)):
         row, size = rows[r], 0
         for f in range(len(row)):

@@ -54,7 +54,9 @@ def _steady(matrix: np.ndarray) -> None:
     """
     diagonal = np.diag_indices_from(matrix)
     matrix[diagonal] += _RIDGE * max(1, len(matrix) / 100)
-    matrix[diagonal] += _COPY_RIDGE * (np.linalg.cholesky(matrix).diagonal() ** 2 < _COPY_RIDGE / 10)
+    matrix[diagonal] += _COPY_RIDGE * (
+        np.linalg.cholesky(matrix).diagonal() ** 2 < _COPY_RIDGE / 10
+    )
 
 
 class SmoothScorer(Scorer):
@@ -73,7 +75,7 @@ class SmoothScorer(Scorer):
             self.summary: Summary = like.summary
         else:
             self.summary = summarise(dataset.observed, position, plain, team)
-        columns, start, moments, misfit = self.summary
+        _, start, moments, misfit = self.summary
         penalty, sizes = settings.penalty(n), np.diff(start)
         if misfit is None:
             nats = costs.gaussian_costs(moments, start, cases, penalty)

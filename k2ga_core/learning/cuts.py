@@ -1,0 +1,145 @@
+"""Cut each number where that tells most about its parents and children, by dynamic programming."""
+
+import math
+
+import numpy as np
+from scipy.special import gammaln
+
+from k2ga_core.compute.kernels import kernel
+from k2ga_core.data import Dataset
+from k2ga_core.data.recutting import most_ranges
+
+PLACES, MOST_RANGES = 64, 8
+_SHARES = np.r_[0.004, 0.008, np.arange(1, PLACES) / PLACES, 0.992, 0.996]
+_NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
+_LONGEST_TABLE = 100_000  # of log-gammas; a greater mass of rows is scaled down to it
+
+
+class Cutter:
+    """For a dataset with no gaps. It sorts each column of numbers once."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        mass = np.ones(len(dataset)) if dataset.mass is None else dataset.mass
+        self._mass = mass * min(1, _LONGEST_TABLE / dataset.size)
+        self._rows = {
+            x: np.argsort(values)[: len(values) - np.isnan(values).sum()]
+            for x, values in dataset.numbers.items()
+        }
+
+    def best_cuts(
+        self, dataset: Dataset, x: int, parents: list[list[int]], zoom: int
+    ) -> list[float] | None:
+        """Given the other columns' present states. None if x has no neighbour, or one value.
+
+        Cuts may lie at even steps through the rows, or at steps 4 ** zoom times finer around the
+        present ones.
+        """
+        rows, column = self._rows[x], dataset.schema.columns[dataset.schema.names[x]]
+        terms = [([], parents[x])] if parents[x] else []
+        terms += [([p for p in each if p != x], [y]) for y, each in enumerate(parents) if x in each]
+        if not terms or not len(rows):
+            return None
+        values, mass = dataset.numbers[x][rows], self._mass[rows]
+        starts = _places(values, mass, column.cuts, zoom)
+        if not len(starts):
+            return None
+        place = np.repeat(np.arange(len(starts) + 1), np.diff([0, *starts, len(rows)]))
+        gains = np.full((len(starts) + 2,) * 2, -math.log(min(len(starts) + 1, PLACES)))
+        for given, told in terms:
+            setting, state = _joint(dataset, given, rows), _joint(dataset, told, rows)
+            prior = 1 / dataset.schema.arity[[*given, x]].prod(dtype=float)
+            add_evidence(place, setting, state, mass, prior, gains)
+        chosen = best_partition(gains, min(MOST_RANGES, most_ranges(column)))
+        return [_roundest(*values[starts[at - 1] - 1 :][:2].tolist()) for at in chosen]
+
+
+def _places(values: np.ndarray, mass: np.ndarray, cuts: list[float], zoom: int) -> np.ndarray:
+    """The positions in the sorted values before which a cut may lie."""
+    below = np.append(0, np.cumsum(mass)) / mass.sum()
+    near = below[np.searchsorted(values, cuts), None] + _NEAR / (PLACES * 4**zoom)
+    at = np.searchsorted(below, np.append(_SHARES, near) + 1e-9) - 1
+    marks = values[at.clip(0, len(values) - 1)]
+    starts, ends = np.searchsorted(values, marks), np.searchsorted(values, marks, "right")
+    # A value that many rows share gets a place on each side.
+    starts = np.union1d(starts, ends[below[ends] - below[starts] > 1 / PLACES])
+    starts = starts[(starts > 0) & (starts < len(values))]
+    return starts[np.isfinite(values[starts]) & np.isfinite(values[starts - 1])]
+
+
+def _joint(dataset: Dataset, columns: list[int], rows: np.ndarray) -> np.ndarray:
+    """Each row's setting of these columns, numbered among the settings that occur."""
+    joint = np.zeros(len(rows), np.int64)
+    for x in columns:
+        joint = _renumbered(joint * dataset.schema.arity[x] + dataset.codes[x][rows])
+    return joint
+
+
+def _renumbered(keys: np.ndarray) -> np.ndarray:
+    return (np.cumsum(np.bincount(keys) > 0) - 1)[keys]
+
+
+def add_evidence(
+    place: np.ndarray,
+    setting: np.ndarray,
+    state: np.ndarray,
+    mass: np.ndarray,
+    prior: float,
+    gains: np.ndarray,
+) -> None:
+    """Add to `gains[i, j]` the Dirichlet evidence for the states of the rows whose place is from i
+    up to j, where each setting has `prior` imaginary rows."""
+    states = state.max() + 1
+    for keys, imagined, sign in (
+        (_renumbered(setting * states + state), prior / states, 1.0),
+        (setting, prior, -1.0),
+    ):
+        terms = gammaln(imagined + np.arange(np.bincount(keys, mass).max() + 2)) - gammaln(imagined)
+        width = keys.max() + 1
+        both = np.bincount(place * width + keys, mass)
+        held = np.flatnonzero(both)
+        first = np.searchsorted(held, np.arange(len(gains)) * width)
+        _add_terms(first, held % width, both[held], sign * terms, np.empty(width), gains)
+
+
+@kernel
+def _add_terms(
+    first: np.ndarray,
+    keys: np.ndarray,
+    mass: np.ndarray,
+    terms: np.ndarray,
+    counts: np.ndarray,
+    gains: np.ndarray,
+) -> None:
+    """Sum `terms[count]` over the keys, for each run of places. Place i starts at `first[i]`."""
+    for i in range(len(first) - 1):
+        for key in range(len(counts)):
+            counts[key] = 0.5  # so that a fraction of a case is rounded
+        total = 0.0
+        for j in range(i + 1, len(first)):
+            for entry in range(first[j - 1], first[j]):
+                before = counts[keys[entry]]
+                counts[keys[entry]] = after = before + mass[entry]
+                total += terms[int(after)] - terms[int(before)]
+            gains[i, j] += total
+
+
+def best_partition(gains: np.ndarray, most: int) -> list[int]:
+    """The inner ends of the two to `most` runs, from first to last, whose gains sum highest."""
+    gains = np.where(np.tri(len(gains), dtype=bool), -np.inf, gains.round(6))
+    best, steps, totals = gains[0], [], []
+    for _ in range(most - 1):
+        longer = best[:, None] + gains
+        best = longer.max(axis=0)
+        steps.append(longer.argmax(axis=0))
+        totals.append(best[-1])
+    ends = [len(gains) - 1]
+    for step in steps[np.argmax(totals) :: -1] if steps else ():
+        ends.append(int(step[ends[-1]]))
+    return ends[:0:-1]
+
+
+def _roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is over `low` and at most `high`."""
+    middle = low / 2 + high / 2
+    rounded = (float(f"{each:.{digits}e}") for digits in range(16) for each in (middle, high))
+    return next((each for each in (0.0, *rounded) if low < each <= high), high)

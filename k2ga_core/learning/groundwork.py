@@ -1,0 +1,60 @@
+"""What comes before the search, once for a learner and its variants: the model, cuts and gaps."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from k2ga_core.compute.team import Team
+from k2ga_core.data import Dataset
+from k2ga_core.learning import gaps
+from k2ga_core.learning.choice import Choice, choose
+from k2ga_core.learning.problems import rules_of
+from k2ga_core.learning.progress import Labels
+from k2ga_core.scoring import make_scorer
+from k2ga_core.scoring.scorer import Scorer
+from k2ga_core.search.problem import Problem
+from k2ga_core.settings import Settings
+
+
+class Ground(NamedTuple):
+    model: str
+    reason: str
+    scorer: Scorer
+    network: np.ndarray | None  # if a halt cut the work short, the last that it found
+
+
+class Groundwork:
+    """Given a `model`, it takes that and the dataset's cuts as they are."""
+
+    def __init__(self, dataset: Dataset, settings: Settings, model: str | None = None) -> None:
+        self._dataset, self._settings = dataset, settings
+        self._choice = Choice(model, "The model was given.", dataset) if model else None
+
+    def suits(self, settings: Settings) -> bool:
+        model = self._choice.model if self._choice else self._settings.named_model
+        return settings.named_model in (None, model)
+
+    def lay(
+        self, settings: Settings, team: Team, show: Callable[[str, Problem, float], None]
+    ) -> Ground:
+        """A scorer for these settings. Work that a halt cuts short is done again next time."""
+        first, position = self._settings, Labels(self._dataset.schema.names).position
+        choice = self._choice or choose(self._dataset, first, team, partial(show, "model"))
+        dataset, network = choice.dataset, choice.network
+        if choice.model == "tables" and dataset.has_gaps:
+            filled, last = gaps.complete(
+                dataset.codes[position], dataset.schema.arity[position], rules_of(dataset, first),
+                first, team, partial(show, "gaps"),
+            )  # fmt: skip
+            dataset, network = dataset.filled(filled[np.argsort(position)]), last
+        scorer = make_scorer(dataset, choice.model, settings, team, position, choice.scorer)
+        if team.halted and (network is not None or dataset.has_gaps):
+            return Ground(choice.model, choice.reason, scorer, network)
+        self._choice = choice._replace(dataset=dataset, scorer=scorer, network=None)
+        return Ground(choice.model, choice.reason, scorer, None)
+
+    @property
+    def laid(self) -> bool:
+        return self._choice is not None and self._choice.scorer is not None
