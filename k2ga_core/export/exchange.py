@@ -14,6 +14,7 @@ import numpy as np
 from k2ga_core.export.layout import positions
 from k2ga_core.export.naming import RULES, net_text, note, unique_names, xml_text
 from k2ga_core.network import Network
+from k2ga_core.reading.spelling import counted
 
 
 class Variable(NamedTuple):
@@ -36,12 +37,22 @@ class Renaming(NamedTuple):
 
 def renamings(network: Network, format: str) -> list[Renaming]:
     """Each name that a file in this format spells otherwise than the table does."""
-    rules, found = RULES[format], []
+    rules, found, network = RULES[format], [], network.as_tables
     for column, name in unique_names(network.schema.names, rules.column).items():
         states = unique_names(network.schema.states[column], rules.state)
         found += [Renaming(column, None, name)] if name != column else []
         found += [Renaming(column, old, new) for old, new in states.items() if new != old]
     return found
+
+
+def caution(network: Network) -> str:
+    """What a file of tables loses of this network, or nothing."""
+    if (copy := network.as_tables) is network:
+        return ""
+    text = "This file holds only tables, so it has a copy of the network with numbers finely cut."
+    if lost := network.graph.size() - copy.graph.size():
+        text += f" To keep the tables small, it leaves out {counted(lost, 'weak edge')}."
+    return text
 
 
 def bif(network: Network) -> bytes:
@@ -119,7 +130,7 @@ def xdsl(network: Network) -> bytes:
 
 def _variables(network: Network, format: str) -> list[Variable]:
     """Parents come before their children, as XDSL demands."""
-    rules, columns = RULES[format], network.schema.names
+    rules, columns, network = RULES[format], network.schema.names, network.as_tables
     names, made = unique_names(columns, rules.column), dict[int, Variable]()
     for child, family in network.model.items():
         states = list(unique_names(network.schema.states[columns[child]], rules.state).values())
@@ -133,7 +144,8 @@ def _variables(network: Network, format: str) -> list[Variable]:
 
 
 def _notes(network: Network, format: str) -> list[str]:
-    return [note(*each) for each in renamings(network, format)]
+    notes = [note(*each) for each in renamings(network, format)]
+    return [text, *notes] if (text := caution(network)) else notes
 
 
 def _places(network: Network) -> dict[str, tuple[int, int]]:

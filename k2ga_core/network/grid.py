@@ -45,13 +45,24 @@ class Grid:
         """Whether the column is learned from as numbers, and not as ranges that the user set."""
         return self.number in self.dataset.numbers and not self.column.levels
 
+    @property
+    def has_values(self) -> bool:
+        column = self.column
+        return self.number in self.dataset.numbers or bool(column.levels and not column.bin_codes)
+
     @cached_property
     def order(self) -> np.ndarray:
         """The slots that lie on a scale, lowest first."""
         if self.fine:
             return np.arange(len(self.cuts) + 1)
+        if self.is_number:
+            return np.array(self.column.bin_codes)
         levels = np.array(self.column.levels, float)
         return np.argsort(levels, kind="stable")[: np.isfinite(levels).sum()]
+
+    def by_state(self, chances: np.ndarray) -> np.ndarray:
+        """Chances of slots, along the first axis, as those of states."""
+        return np.eye(self.states.max() + 1)[self.states].T @ chances if self.fine else chances
 
     def place(self, states: np.ndarray, values: np.ndarray | None) -> np.ndarray:
         """The slot of each row. One that has a range but no number gets the middle of the range."""

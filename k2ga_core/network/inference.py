@@ -1,25 +1,23 @@
-"""Answer one question: exactly through pyAgrum, or by sampling if the network is too dense."""
+"""Answer one question: exactly, or by sampling if the network is too dense, or not at all."""
 
-import math
-from collections.abc import Collection, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from k2ga_core.data import GAP
-from k2ga_core.network.elimination import make_plan
-from k2ga_core.network.local.protocol import Model, linked, with_ancestors
-from k2ga_core.network.local.tables import even
-from k2ga_core.network.rowwise import posteriors
-from k2ga_core.network.sampling import estimate
+from k2ga_core.errors import K2GAError
+from k2ga_core.network.elimination import LOWEST, beliefs, eliminate, make_plan
+from k2ga_core.network.local.protocol import LocalModel, Model, linked, with_ancestors
+from k2ga_core.network.local.tables import Given
+from k2ga_core.network.sampling import TOLERANCE, Effort, Estimate, Group, estimate
 
-# pyAgrum holds the interpreter's lock, so a larger junction tree would freeze every other thread.
-TREE_CELLS = 5_000_000
-HOPELESS_CELLS = 10**11
-DRAWS = 100_000
-DRAWN_CELLS = 10_000_000
-# pyAgrum multiplies plain probabilities, which lose their digits near the smallest float.
-SMALLEST_CHANCE = 1e-250
+TREE_CELLS = 12_000_000
+EFFORT = Effort(aim=0.004, work=600_000_000)
+IMPOSSIBLE = "That evidence cannot occur in this network. Leave some of it out."
+
+# By column, how well each of its slots fits what was seen.
+type Seen = Mapping[int, np.ndarray]
 
 
 class Answer(NamedTuple):
@@ -29,76 +27,78 @@ class Answer(NamedTuple):
     error: float
 
 
-def infer(model: Model, targets: Collection[int], known: Mapping[int, int]) -> Answer:
-    """The distribution of each target, given the known states."""
+def infer(model: Model, targets: Collection[int], seen: Seen) -> Answer:
+    """The distribution of each target over its slots."""
+    model, known = _with_witnesses(model, seen)
     certain = {t: np.eye(model[t].shape[-1])[known[t]] for t in targets if t in known}
-    certain |= {t: np.ones(1) for t in targets if model[t].shape == (1,)}
-    if not (asked := set(targets) - set(certain)):
-        return Answer(certain, 0.0)
+    asked = set(targets) - set(known)
     part = _relevant(model, asked, known)
-    known = {column: state for column, state in known.items() if column in part}
-    found = _exact(part, asked, known)
-    if found is None:
-        draws = max(DRAWS // 10, min(DRAWS, DRAWN_CELLS // len(part)))
-        found = Answer(*estimate(part, asked, known, draws)[:2])
-    return Answer(certain | found.chances, found.error)
+    if not part:
+        return Answer(certain, 0.0)
+    if plan := make_plan(list(part.values()), set(part) - set(known), (), TREE_CELLS):
+        if (exact := beliefs(plan, _row(model, known))) is None:
+            raise K2GAError(IMPOSSIBLE)
+        return Answer(certain | {target: exact[target] for target in asked}, 0.0)
+    found = _sampled(part, [(target,) for target in asked], known)
+    return Answer(certain | {target: found.chances((target,)) for target in asked}, found.error)
+
+
+def joint(
+    model: Model, columns: Sequence[int], states: Sequence[np.ndarray], seen: Seen
+) -> tuple[np.ndarray, float]:
+    """Chances with an axis for each column, by the `states` of its slots, and their error."""
+    model, known = _with_witnesses(model, seen)
+    group = tuple(range(max(model) + 1, max(model) + 1 + len(columns)))
+    for reader, column, each in zip(group, columns, states, strict=True):
+        model[reader] = Given((column, reader), np.eye(each.max() + 1)[each])
+    part = _relevant(model, set(group), known)
+    if plan := make_plan(list(part.values()), set(part) - set(known), group, TREE_CELLS):
+        logs = eliminate(plan, _row(model, known), np.zeros(1, np.intp))[..., 0]
+        if not logs.max() > LOWEST / 2:
+            raise K2GAError(IMPOSSIBLE)
+        chances = np.exp(logs - logs.max())
+        return chances / chances.sum(), 0.0
+    found = _sampled(part, [group], known)
+    return found.chances(group), found.error
+
+
+def _with_witnesses(model: Model, seen: Seen) -> tuple[dict[int, LocalModel], dict[int, int]]:
+    """Evidence that leaves several slots open becomes a new child, known to be in slot 0."""
+    wider, known, witness = dict(model), {}, max(model)
+    for column, fits in seen.items():
+        if np.count_nonzero(fits) == 1:
+            known[column] = int(fits.argmax())
+        else:
+            witness, fits = witness + 1, fits / fits.max()
+            wider[witness] = Given((column, witness), np.column_stack([fits, 1 - fits]))
+            known[witness] = 0
+    return wider, known
 
 
 def _relevant(model: Model, targets: set[int], known: Mapping[int, int]) -> Model:
-    """The part of the model that can change the answer."""
+    """The families that can change the answer, or show that the evidence is impossible."""
     used = with_ancestors(model, [*targets, *known])
-    kept = {
-        family.child: family
-        for group in linked((model[child] for child in sorted(used)), used - set(known))
-        if any(family.child in targets for family in group)
-        for family in group
-    }
-    border = {parent for family in kept.values() for parent in family.parents} - set(kept)
-    return {c: kept.get(c) or even(model[c]) for c in model if c in kept or c in border}
+    kept = used
+    if all(model[child].positive for child in used):
+        groups = linked((model[child] for child in sorted(used)), used - set(known))
+        kept = {
+            f.child for group in groups if any(f.child in targets for f in group) for f in group
+        }
+    return {child: family for child, family in model.items() if child in kept}
 
 
-def _exact(model: Model, targets: set[int], known: Mapping[int, int]) -> Answer | None:
-    """None if the junction tree is too large."""
-    import pyagrum as gum
-
-    if sum(math.prod(family.shape) for family in model.values()) > TREE_CELLS:
-        return None
-    # pyAgrum takes seconds to triangulate a hopeless graph. A rougher plan gives up at once.
-    if not make_plan(list(model.values()), set(model) - set(known), None, HOPELESS_CELLS):
-        return None
-    network = _as_pyagrum(model)
-    engine = gum.LazyPropagation(network)
-    engine.setNumberOfThreads(1)
-    for column, state in known.items():
-        engine.addEvidence(column, state)
-    tree = engine.junctionTree()
-    cells = sum(math.prod(model[c].shape[-1] for c in tree.clique(i)) for i in tree.nodes())
-    if cells > TREE_CELLS:
-        return None
-    try:
-        if not known or engine.evidenceProbability() > SMALLEST_CHANCE:
-            return Answer({t: np.array(engine.posterior(t).tolist()) for t in targets}, 0.0)
-    except gum.IncompatibleEvidence:
-        pass  # smoothed tables hold no zero, so the product has underflowed
-    return _in_logarithms(model, targets, known)
-
-
-def _as_pyagrum(model: Model) -> Any:
-    import pyagrum as gum
-
-    network = gum.BayesNet()
-    for child, family in model.items():
-        network.add(gum.RangeVariable(f"x{child}", "", 0, family.shape[-1] - 1), child)
-        # pyAgrum's first axis changes fastest, and numpy's last.
-        for parent in reversed(family.parents):
-            network.addArc(parent, child)
-        network.cpt(child).fillWith(family.table.ravel().tolist())
-    return network
-
-
-def _in_logarithms(model: Model, targets: set[int], known: Mapping[int, int]) -> Answer:
+def _row(model: Model, known: Mapping[int, int]) -> np.ndarray:
     row = np.full((max(model) + 1, 1), GAP, np.uint8)
     row[list(known), 0] = list(known.values())
-    found = {target: posteriors(model, row, target) for target in targets}
-    chances = {target: each[:, 0] for target, (each, _) in found.items()}
-    return Answer(chances, max(error for _, error in found.values()))
+    return row
+
+
+def _sampled(model: Model, groups: list[Group], known: Mapping[int, int]) -> Estimate:
+    found = estimate(model, groups, known, EFFORT)
+    if found.error > TOLERANCE:
+        raise K2GAError(
+            "The network is too dense to answer that exactly, and the evidence too unlikely to "
+            "answer it to within 0.02 by sampling. Give less evidence, or learn a network with "
+            "fewer parents to a column."
+        )
+    return found

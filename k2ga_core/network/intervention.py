@@ -1,13 +1,39 @@
 """The equivalent graphs that can disagree about what setting a column does."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import networkx as nx
+import numpy as np
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.structure import Edge, Pattern
+from k2ga_core.network.evidence import Finding, listing
+from k2ga_core.network.grid import Grid
+from k2ga_core.network.local.tables import Given
 
 MOST_READINGS = 2_000
+
+
+def surgery(
+    grids: Sequence[Grid], fixed: Mapping[int, Finding], seen: Mapping[int, Finding]
+) -> tuple[dict[int, Given], dict[int, np.ndarray]]:
+    """Local models with no parents for the columns that are set, and all that is then known.
+
+    A column that is set to a range or to several states is spread over them as the rows are.
+    """
+    known = {column: each.fits for column, each in seen.items()}
+    for column, (fits, _) in fixed.items():
+        known[column] = fits * known.get(column, 1)
+        if not known[column].any():
+            grid = grids[column]
+            now, then = (
+                grid.column.states[grid.states[f.argmax()]] for f in (seen[column].fits, fits)
+            )
+            raise K2GAError(
+                f'"{grid.column.name}" cannot be seen as "{now}" while it is set to "{then}". '
+                + listing(grid)
+            )
+    return {column: Given((column,), grids[column].shares) for column in fixed}, known
 
 
 def readings(

@@ -1,18 +1,19 @@
 """Likelihoods and predictions for many rows, each with its own gaps."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from k2ga_core.data import GAP
-from k2ga_core.network.elimination import eliminate, equal_rows, make_plan
+from k2ga_core.network.elimination import LOWEST, eliminate, equal_rows, make_plan
 from k2ga_core.network.local.protocol import LocalModel, Model, blanket, linked
-from k2ga_core.network.sampling import Estimate, estimate
+from k2ga_core.network.sampling import TOLERANCE, Effort, Estimate, Group, estimate
 
 # Up to this many cells a row, one plan for all rows is cheaper than one for each pattern of gaps.
 SHARED_CELLS = 20_000
 EXACT_CELLS = 2_000_000
-DRAWS = 10_000
+ROUGH = 0.05  # the sampling error of a row that will only be averaged with others
+ROUGH_WORK, WORK = 4_000_000, 100_000_000
 
 # Families, the hidden columns that link them, and the rows in which they are so linked.
 Piece = tuple[list[LocalModel], set[int], np.ndarray]
@@ -29,54 +30,66 @@ def log_likelihoods(model: Model, codes: np.ndarray) -> np.ndarray:
     return total
 
 
-def posteriors(model: Model, codes: np.ndarray, target: int) -> tuple[np.ndarray, float]:
-    """Chances [state, row] of the target given the other columns, and the worst sampling error."""
+def posteriors(
+    model: Model,
+    codes: np.ndarray,
+    target: int,
+    lacking: Collection[int] = (),
+    aim: float = TOLERANCE,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Chances [slot, row] of the target given the other columns, and each row's sampling error.
+
+    A row that is impossible has an error of 1. Columns that the rows are `lacking` are summed out
+    even if the target's model could read a gap in them.
+    """
     holders = [family for family in model.values() if target in family.members]
-    gappy = (codes[blanket(model, target)] == GAP).any(axis=0)
-    logs, error = np.empty((model[target].shape[-1], len(gappy))), 0.0
+    readable = set(model[target].takes_gaps) - set(lacking) if len(holders) == 1 else set()
+    gappy = (codes[[c for c in blanket(model, target) if c not in readable]] == GAP).any(axis=0)
+    logs, errors = np.empty((model[target].shape[-1], len(gappy))), np.zeros(len(gappy))
     pieces: list[Piece] = [(holders, {target}, np.flatnonzero(~gappy))]
     if gappy.any():
         codes = codes.copy()
         codes[target] = GAP
-        pieces += _pieces(model, codes, np.flatnonzero(gappy), target)
+        pieces += _pieces(model, codes, np.flatnonzero(gappy), (target,))
     for families, hidden, rows in pieces:
         if not rows.size:
             continue
-        if plan := make_plan(families, hidden, target, EXACT_CELLS):
-            logs[:, rows] = eliminate(plan, codes, rows, target)
+        if plan := make_plan(families, hidden, (target,), EXACT_CELLS):
+            logs[:, rows] = eliminate(plan, codes, rows)
             continue
-        for found, alike in _estimates(model, (families, hidden, rows), codes, [target]):
-            logs[:, alike] = np.log(np.maximum(found.chances[target], 1e-300))[:, None]
-            error = max(error, found.error)
-    chances = np.exp(logs - logs.max(axis=0))
-    return chances / chances.sum(axis=0), error
+        piece = families, hidden, rows
+        for found, alike in _estimates(model, piece, codes, [(target,)], Effort(aim, WORK)):
+            logs[:, alike] = np.log(np.maximum(found.chances((target,)), 1e-300))[:, None]
+            errors[alike] = found.error
+    errors[(top := logs.max(axis=0)) == -np.inf] = 1
+    chances = np.exp(np.maximum(logs, LOWEST) - np.maximum(top, LOWEST))
+    return chances / chances.sum(axis=0), errors
 
 
 def _log_likelihoods_with_gaps(model: Model, codes: np.ndarray) -> np.ndarray:
-    total = np.zeros(codes.shape[1])
-    for families, hidden, rows in _pieces(model, codes, np.arange(len(total)), None):
-        if plan := make_plan(families, hidden, None, EXACT_CELLS):
-            total[rows] += eliminate(plan, codes, rows, None)
+    total, effort = np.zeros(codes.shape[1]), Effort(ROUGH, ROUGH_WORK, anneal=False)
+    for families, hidden, rows in _pieces(model, codes, np.arange(len(total)), ()):
+        if plan := make_plan(families, hidden, (), EXACT_CELLS):
+            total[rows] += eliminate(plan, codes, rows)
         else:
-            for found, alike in _estimates(model, (families, hidden, rows), codes, []):
+            for found, alike in _estimates(model, (families, hidden, rows), codes, [], effort):
                 total[alike] += found.log_evidence
     return total
 
 
-def _pieces(model: Model, codes: np.ndarray, rows: np.ndarray, keep: int | None) -> Iterator[Piece]:
+def _pieces(model: Model, codes: np.ndarray, rows: np.ndarray, keep: Group) -> Iterator[Piece]:
     """Split the rows' likelihood into independent factors. With `keep`, only those that hold it."""
     gaps = codes.take(rows, axis=1) == GAP
     # A gap with nothing known below it sums to one, and is left out.
     needed = ~gaps
-    if keep is not None:
-        needed[keep] = True
+    needed[list(keep)] = True
     for child in reversed(list(model)):
         for parent in model[child].parents:
             needed[parent] |= needed[child]
     families = [model[child] for child in np.flatnonzero(needed.any(axis=1)).tolist()]
     hidden = set(np.flatnonzero(gaps.any(axis=1)).tolist())
     gaps &= needed
-    if keep is None:
+    if not keep:
         yield from (([f], set(), rows) for f in families if hidden.isdisjoint(f.members))
     for group in _holding(linked(families, hidden), keep):
         if make_plan(group, hidden, keep, SHARED_CELLS):
@@ -90,12 +103,12 @@ def _by_pattern(
     gaps: np.ndarray,
     needed: np.ndarray,
     rows: np.ndarray,
-    keep: int | None,
+    keep: Group,
 ) -> Iterator[Piece]:
     """Group the rows by each connected set of gaps, which far more of them share than all gaps."""
     touched = np.array([gaps[list(family.members)].any(axis=0) for family in families])
     counted = needed[[family.child for family in families]]
-    if keep is None:
+    if not keep:
         for family, whole in zip(families, counted & ~touched, strict=True):
             if whole.any():
                 yield [family], set(), rows[whole]
@@ -111,12 +124,12 @@ def _by_pattern(
         yield list(members), set(own), np.concatenate(parts)
 
 
-def _holding(groups: list[list[LocalModel]], column: int | None) -> list[list[LocalModel]]:
-    return [group for group in groups if column is None or column in (f.child for f in group)]
+def _holding(groups: list[list[LocalModel]], keep: Group) -> list[list[LocalModel]]:
+    return [group for group in groups if set(keep) <= {f.child for f in group}]
 
 
 def _estimates(
-    model: Model, piece: Piece, codes: np.ndarray, targets: list[int]
+    model: Model, piece: Piece, codes: np.ndarray, groups: list[Group], effort: Effort
 ) -> Iterator[tuple[Estimate, np.ndarray]]:
     families, hidden, rows = piece
     children = {family.child for family in families}
@@ -125,4 +138,4 @@ def _estimates(
     for alike in equal_rows(codes[np.ix_(np.array(members), rows)]):
         row = codes[:, rows[alike[0]]]
         known = {member: int(row[member]) for member in members if member not in hidden}
-        yield estimate(part, targets, known, DRAWS), rows[alike]
+        yield estimate(part, groups, known, effort), rows[alike]

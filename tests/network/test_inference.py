@@ -70,7 +70,10 @@ def test_evidence_may_be_a_value_as_the_table_has_it():
     [
         ({"v1": "zebra"}, r'"v1" has no state "zebra". Its states are "a", "b"'),
         ({"v1": None}, "Its states are"),
-        ({"v1": ["a", "b"]}, "Its states are"),
+        ({"v1": ["a", "zebra"]}, "Its states are"),
+        ({"v1": []}, "no state to be in"),
+        ({"v1": {"a": 0}}, "no state to be in"),
+        ({"v1": {"a": -1}}, "0 or more"),
         ({"V1": "a"}, 'The nearest is "v1"'),
         ("v1=a", "mapping"),
     ],

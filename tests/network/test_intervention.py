@@ -48,7 +48,7 @@ def test_an_unsettled_arrow_gives_a_range_that_covers_both_readings():
     answer = network.intervene("Y", {"X": "b"})
     assert_allclose(answer["low"], readings.min(0))
     assert_allclose(answer["high"], readings.max(0))
-    assert answer.attrs == {"error": 0, "note": ""}
+    assert answer.attrs == {"error": 0, "rows": network.rows_matching({"X": "b"}), "note": ""}
 
 
 def test_setting_an_effect_has_no_path_to_its_cause_unless_another_graph_has_one():

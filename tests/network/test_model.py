@@ -37,7 +37,7 @@ def test_synthetic_rows_follow_the_joint_distribution_and_the_seed():
             network.sample(count)
 
 
-def test_drivers_are_ranked_by_their_information_in_the_network():
+def test_drivers_have_their_information_in_the_network():
     graph = nx.DiGraph([("far", "near"), ("near", "Y"), ("Y", "kid"), ("mate", "kid")])
     graph.add_node("alone")
     table = naive.random_table(np.random.default_rng(0), graph, 2000)
@@ -57,8 +57,9 @@ def test_drivers_are_ranked_by_their_information_in_the_network():
         return -(chances * np.log2(chances)).sum()
 
     bits = np.array([entropy(name) + entropy("Y") - entropy(name, "Y") for name in ranked.index])
-    assert_allclose(ranked["information"], bits, atol=1e-9)
-    assert_allclose(ranked["share"], bits / entropy("Y"), atol=1e-9)
+    assert_allclose(ranked["modelled"], bits, atol=1e-9)
+    assert_allclose(ranked["information"], bits, atol=0.01)
+    assert_allclose(ranked["share"], bits / entropy("Y"), atol=0.01)
 
 
 def with_filled_gaps():

@@ -23,19 +23,26 @@ CUT_PLACES = 64  # a learned cut is priced as a choice among this many
 class Fitter:
     """A family that several graphs have in common is fitted once, when it is first asked."""
 
-    def __init__(self, dataset: Dataset, ess: float, smooth: bool, target: int | None) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        ess: float,
+        smooth: bool,
+        target: int | None,
+        given: Iterable[LocalModel],
+    ) -> None:
         self.dataset, self.ess, self.smooth, self.target = dataset, ess, smooth, target
         self.names = dataset.schema.names
         fine = smooth or target is not None
         self.grids = [Grid(dataset, number, fine) for number in range(len(self.names))]
-        self.made: dict[tuple[int, ...], LocalModel] = {}
+        self._made = {local.members: local for local in given}
         self._features: dict[int, Features] = {}
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
         return {name: number for number, name in enumerate(self.names)}
 
-    def model(self, edges: Iterable[Edge]) -> Model:
+    def model(self, edges: Iterable[Edge], own: bool = False) -> Model:
         graph = nx.DiGraph()
         graph.add_nodes_from(range(len(self.names)))
         graph.add_edges_from((self._numbers[a], self._numbers[b]) for a, b in edges)
@@ -46,9 +53,9 @@ class Fitter:
         return {child: self.local((*sorted(graph.pred[child]), child)) for child in order}
 
     def local(self, members: tuple[int, ...]) -> LocalModel:
-        if members not in self.made:
-            self.made[members] = self._make(members)
-        return self.made[members]
+        if members not in self._made:
+            self._made[members] = self._make(members)
+        return self._made[members]
 
     def _make(self, members: tuple[int, ...]) -> LocalModel:
         if len(members) > 1 and (self.smooth or members[-1] == self.target):

@@ -34,7 +34,7 @@ class Regression(LocalModel):
     One imaginary row ignores the parents, so that no chance is zero.
     """
 
-    effort = 20
+    effort = 5
 
     def __init__(self, members: tuple[int, ...], features: Mapping[int, Features]) -> None:
         super().__init__(members, tuple(features[member].grid.size for member in members))

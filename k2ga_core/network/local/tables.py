@@ -46,6 +46,7 @@ class Given(Table):
     def __init__(self, members: tuple[int, ...], table: np.ndarray) -> None:
         super().__init__(members, table.shape)
         self.table = np.ascontiguousarray(table)
+        self.positive = bool(table.all())
 
 
 class Counted(Table):
@@ -114,8 +115,3 @@ class Spread(LocalModel):
 
     def describe(self, names: Sequence[str]) -> str:
         return self._coarse.describe(names)
-
-
-def even(local: LocalModel) -> Given:
-    """The child with no parents and even chances: a value that is given, not explained."""
-    return Given((local.child,), np.full(local.shape[-1], 1 / local.shape[-1]))
