@@ -58,7 +58,7 @@ def column_report(
     skipped: list[SkippedBlock],
 ) -> pd.DataFrame:
     """The table that `result.columns` gives."""
-    renamed = how_read(table).get("renamed", {})
+    renamed, about = (how_read(table).get(key, {}) for key in ("renamed", "about"))
     renamed = renamed | renamings(list(table.columns), distinct_names(table.columns))
     found = defaultdict(list, {name: [note] for name, note in repeats(codes, schema).items()})
     for block in skipped:
@@ -66,7 +66,13 @@ def column_report(
     rows = []
     for each in outcomes:
         states = each.column.states if each.column else []
-        notes = [renamed.get(each.source, ""), each.cutting, *each.notes, *found[each.name]]
+        notes = [
+            renamed.get(each.source, ""),
+            about.get(each.source, ""),
+            each.cutting,
+            *each.notes,
+            *found[each.name],
+        ]
         rows.append(
             {
                 "column": each.source,

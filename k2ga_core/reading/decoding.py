@@ -38,6 +38,6 @@ def _detect(content: bytes, plain: bool) -> str:
     if not found["encoding"]:
         raise K2GAError(
             f"The file is not a table: it holds {found['mime_type']}. "
-            "K2GA reads CSV, TSV, Excel and Parquet."
+            "K2GA reads CSV, Excel, Parquet, SPSS, Stata, SAS, ARFF and JSON lines."
         )
     return found["encoding"]

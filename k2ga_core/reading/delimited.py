@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import clevercsv
 import numpy as np
@@ -16,7 +16,6 @@ import pyarrow.csv
 
 from k2ga_core import limits
 from k2ga_core.errors import K2GAError
-from k2ga_core.reading.decoding import as_utf8
 from k2ga_core.reading.layout import HEAD_ROWS, Layout, check_size
 from k2ga_core.reading.spelling import counted
 from k2ga_core.reading.texts import TEXT, are_blank, as_arrow
@@ -37,17 +36,20 @@ class Record(NamedTuple):
 
 
 class Delimited:
-    """A text file, decoded, with its separator found."""
+    """Text in UTF-8, with its separator found."""
 
-    def __init__(self, content: bytes, separator: str | None, encoding: str | None) -> None:
-        self.content, notes = as_utf8(content, encoding)
-        if re.match(rb'(?i)\s*(<\?xml|<!doctype|<html|(\[\s*)?\{\s*")', self.content[:200]):
-            raise K2GAError("The file holds JSON, XML or HTML, not a table. Save it as CSV.")
+    def __init__(self, content: bytes, separator: str | None) -> None:
+        self.content = content
+        if re.match(rb"(?i)\s*(<\?xml|<!doctype|<html)", self.content[:200]):
+            raise K2GAError("The file holds XML or HTML, not a table. Save it as CSV.")
         if len(content) > _LONGEST_LINE and not re.search(b"[\r\n]", self.content[:_LONGEST_LINE]):
             raise K2GAError("The file's first line is over 16 MB long, which is past the limit.")
         self.separator = self._sniff() if separator is None else _checked(separator)
-        self.content = _unpadded(self.content, self.separator)
-        self.how: dict[str, Any] = {"separator": self.separator, "notes": notes}
+        self.content = _as_arrow_takes_it(self.content, self.separator)
+        # R quotes the names of rows, or else parts them with white space.
+        self.like_r = self.separator in " \t" or bool(
+            re.match(rb'".*[\r\n]+"', content[:_BLOCK_BYTES])
+        )
 
     def head(self, most: int) -> list[list[str]]:
         rows = []
@@ -210,9 +212,13 @@ class Delimited:
         return max(marks, key=sample.count)
 
 
-def _unpadded(content: bytes, separator: str) -> bytes:
-    """Without the spaces that line cells up or come before a quote, which Arrow would keep."""
+def _as_arrow_takes_it(content: bytes, separator: str) -> bytes:
+    """With quotes doubled, and without the spaces that line cells up or come before a quote."""
     start, mark = content[:_BLOCK_BYTES], re.escape(separator.encode())
+    if re.search(rb'\\"[^\r\n"%b]' % mark, start) and not re.search(
+        rb'[^\\%b\r\n]""' % mark, start
+    ):
+        content = content.replace(b'\\"', b'""')  # as R and databases write a quote in a cell
     cell = rb'((?<![^\r\n %b])"(?:[^"]|"")*+")' % mark
     if separator == " " and re.search(rb"(?m)^ | [ \r\n]| \Z", start):
         return re.sub(cell + rb"|(?<![^\r\n ]) ++| ++(?![^\r\n])", rb"\1", content)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from numbers import Integral
 from typing import Any
 
@@ -16,10 +17,12 @@ GAP_MARKERS = (
     *("NA", "N/A", "NaN", "NaT", "NULL", "?", "<NA>", "\\N"),
     *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"),
 )
-_NUMBER = re.compile(r"[-+−]?[$€£]?\.?\d[\d.,]*([eE][-+]?\d+)?%?")
+NUMBER = re.compile(r"[-+−]?[$€£]?\.?\d[\d.,]*([eE][-+]?\d+)?%?")
+_YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
 _MOST_TITLE_ROWS = 30
+_MOST_HEADER_ROWS = 4
 
-Rows = Sequence[Sequence[str]]
+type Rows = Sequence[Sequence[str]]
 
 
 @dataclass
@@ -34,8 +37,11 @@ class Layout:
     passed: set[int] = field(default_factory=set)  # comments and footnotes
 
 
-def find_layout(head: Rows, header: Any, skip_rows: Any, every_row: bool = False) -> Layout:
-    """Work out whatever the user has not said. `head` holds the file's first rows."""
+def find_layout(head: Rows, header: Any, skip_rows: Any, every_row: bool, like_r: bool) -> Layout:
+    """Work out whatever the user has not said. `head` holds the file's first rows.
+
+    With `every_row`, none is taken for a second header. With `like_r`, rows may have names.
+    """
     top, skipped = rows_to_skip(skip_rows)
     rows = {
         i: [cell.strip() for cell in row]
@@ -54,22 +60,28 @@ def find_layout(head: Rows, header: Any, skip_rows: Any, every_row: bool = False
     elif not rows:
         raise K2GAError("No rows are left after skipping." if skip_rows else "The file is empty.")
     else:
-        first = min(rows) if isinstance(skip_rows, Integral) else _after_title(rows)
+        first, widest = min(rows), max(sum(map(bool, row)) for row in rows.values())
+        whole = every_row and sum(map(bool, rows[first])) == widest
+        first = first if whole or isinstance(skip_rows, Integral) else _after_title(rows)
         if above := [max(row, key=len) for i, row in rows.items() if i < first]:
             notes.append(
                 f"Skipped {counted(len(above), 'row')} above the table: {quoted(above, 1)}."
             )
     later = [i for i in rows if i > first]
     below = [rows[i] for i in later]
+    if header is not False and like_r and _have_row_names(rows[first], below):
+        notes.append("Each row starts with its own name, as R writes it.")
+        return Layout(first, first + 1, skipped, ["", *rows[first]], notes)
     if header is False or (header is None and _evidence(rows[first], below) < 0):
         if header is None:
             notes.append("The first row looks like data, so the columns are numbered.")
         return Layout(None, first, skipped, [""] * len(rows[first]), notes)
-    if header is None and skip_rows is None and not every_row and _is_second_header(below):
-        skipped.add(later[0])
-        notes.append(
-            f"Skipped a second header row: {quoted(dict.fromkeys(filter(None, below[0])), 2)}."
-        )
+    if header is None and skip_rows is None and not every_row:
+        more = _more_headers(below)
+        skipped.update(later[:more])
+        if more:
+            what = "a second header row" if more == 1 else f"{more} more header rows"
+            notes.append(f"Skipped {what}: {quoted(dict.fromkeys(filter(None, below[0])), 2)}.")
     return Layout(first, first + 1, skipped, rows[first], notes)
 
 
@@ -148,13 +160,43 @@ def _after_title(rows: dict[int, list[str]]) -> int:
 def _evidence(row: Sequence[str], below: Rows) -> int:
     """How many of a row's cells look like names, less how many look like data."""
     numbers = [cell for cell in row if cell.isascii() and cell.isdigit() and len(cell) < 10]
+    if 0 < below.count(row) <= max(1, len(below) / 10):  # a header may come again
+        below = [other for other in below if other != row]
     votes = _votes(row, below)
+    if _are_periods(row, below, votes):
+        return len(row)
     count_up = all(int(number) == int(numbers[0]) + i for i, number in enumerate(numbers))
     # Years, or columns that a program has numbered. A row of ratings can run 1, 2, 3 by chance.
     if count_up and len(numbers) >= max(3, len(row) / 2):
         unseen = any(cell not in _column(below, j) for j, cell in enumerate(row))
         return len(row) if unseen or len(numbers) > 5 or numbers[0] == "0" else sum(votes)
     return sum(votes)
+
+
+def _are_periods(row: Sequence[str], below: Rows, votes: list[int]) -> bool:
+    """Whether a row's numbers head the columns, as years or doses do that run in order."""
+    places = [j for j, cell in enumerate(row) if re.fullmatch(r"\d{1,9}(\.\d+)?", cell)]
+    steps = {float(row[a]) < float(row[b]) for a, b in pairwise(places)}
+    words = [j for j in range(len(row)) if j not in places]
+    distinct = len({row[j] for j in places}) == len(places)
+    if len(steps) != 1 or not distinct or any(votes[j] < 0 for j in words):
+        return False
+    named = any(votes[j] > 0 and _are_numbers(_column(below, j)) for j in words)
+    if not all(_YEAR.fullmatch(row[j]) for j in places):
+        return named
+    cells = [cell for j in places for cell in _column(below, j)]
+    return named or sum(bool(_YEAR.fullmatch(cell)) for cell in cells) < len(cells) / 2
+
+
+def _have_row_names(names: Sequence[str], below: Rows) -> bool:
+    """Whether every row has one cell more than the header, the first of them unique."""
+    rows = [row for row in below if len(row) == len(names) + 1]
+    unique = len({row[0] for row in rows}) == len(rows) > max(1, 0.9 * len(below))
+    return unique and any(row[-1] for row in rows)
+
+
+def _are_numbers(cells: list[str]) -> bool:
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.9 * len(cells)
 
 
 def _column(rows: Rows, j: int) -> list[str]:
@@ -168,9 +210,9 @@ def _votes(row: Sequence[str], below: Rows) -> list[int]:
         values = set(column)
         if not cell or cell in GAP_MARKERS or not column:
             votes.append(0)
-        elif sum(bool(_NUMBER.fullmatch(each)) for each in values) > 0.8 * len(values):
+        elif sum(bool(NUMBER.fullmatch(each)) for each in values) > 0.8 * len(values):
             unlike = len(column) >= 20 and len(values) <= 5 and cell not in values
-            votes.append(1 if unlike or not _NUMBER.fullmatch(cell) else -1)
+            votes.append(1 if unlike or not NUMBER.fullmatch(cell) else -1)
         elif cell in values:
             votes.append(-1 if len(values) > 1 else 0)
         else:
@@ -179,9 +221,14 @@ def _votes(row: Sequence[str], below: Rows) -> list[int]:
     return votes
 
 
-def _is_second_header(below: Rows) -> bool:
-    """Whether the first row holds units or sub-headings: no cell of it is like those beneath."""
-    if len(below) < 20 or any(_NUMBER.fullmatch(cell) for cell in below[0]):
-        return False
-    votes = _votes(below[0], below[1:])
-    return min(votes) >= 0 and sum(votes) >= max(2, len(votes) / 3)
+def _more_headers(below: Rows) -> int:
+    """How many of the first rows hold units or sub-headings: no cell is like those beneath."""
+    if len(below) < 20:
+        return 0
+    for count, row in enumerate(below[:_MOST_HEADER_ROWS]):
+        if any(map(NUMBER.fullmatch, row)):
+            return count
+        votes = _votes(row, below[_MOST_HEADER_ROWS:])
+        if min(votes) < 0 or sum(votes) < max(2, len(votes) / 3):
+            return count
+    return 0

@@ -1,14 +1,14 @@
-"""Read a table from a file of any supported kind. Every cell comes back as text."""
+"""Read a table from a file of any supported kind. Its content decides which. Cells are text."""
 
 import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import (
@@ -20,13 +20,14 @@ from k2ga_core.reading.layout import (
     renamings,
     rows_to_skip,
 )
+from k2ga_core.reading.strays import find_strays
 from k2ga_core.reading.texts import TEXT, are_blank, without_rows
 from k2ga_core.reading.unpack import Source, load
 
 # Learning from a DataFrame loads no reader.
-lazy from k2ga_core.reading import delimited, parquet, workbook
+lazy from k2ga_core.reading import decoding, delimited, typed, workbook
 
-_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
+_WORKBOOK = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _PREVIEW_ROWS = 12
 _TEXT = pd.StringDtype("pyarrow", na_value=np.nan)
 
@@ -43,7 +44,7 @@ def read_table(
     compact: bool = False,
     keep_blank_rows: bool = False,
 ) -> pd.DataFrame:
-    """Read CSV, TSV, Excel or Parquet, packed or not. The content decides, not the suffix.
+    """Read delimited text, a workbook, Parquet, SPSS, Stata, SAS, ARFF or JSON, packed or not.
 
     Whatever is left as None is found out. `header` is True, False or the header's row number.
     `skip_rows` is a count of rows at the top, or a list of row numbers. Rows count from 0.
@@ -56,35 +57,26 @@ def read_table(
     content = load(source)
     if not re.search(rb"\S", content):
         raise K2GAError(f'The file "{name}" is empty.' if name else "The file is empty.")
-    if _is_parquet(content):
-        body, how = parquet.read_parquet(content), {}
-        layout = Layout(0, 0, set(), [each.strip() for each in body.column_names])
+    opened, how = _open(content, separator, sheet, encoding, source)
+    del content
+    if isinstance(opened, typed.Typed):
+        layout = Layout(0, 0, set(), [each.strip() for each in opened.names], opened.notes)
+        columns, how = opened.columns, how | {"about": opened.about}
     else:
-        grid = _open(content, separator, sheet, encoding)
-        del content
         top = max(rows_to_skip(skip_rows)[0], header if isinstance(header, int) else 0)
-        layout = find_layout(
-            grid.head(min(top, 2**31) + HEAD_ROWS), header, skip_rows, keep_blank_rows
-        )
-        body, how = grid.body(layout, compact), grid.how
-        del grid
-        unwanted = {row - layout.start for row in layout.skipped | layout.passed}
-        if not keep_blank_rows:
-            unwanted |= set(np.flatnonzero(are_blank(body)).tolist())
-        body = without_rows(body, unwanted)
-        if skip_rows != [] and not keep_blank_rows and _ends_in_total(body):
-            body = body[:-1]
-            layout.notes.append("Skipped the row of totals.")
-    if not len(body):
+        head = opened.head(min(top, 2**31) + HEAD_ROWS)
+        layout = find_layout(head, header, skip_rows, keep_blank_rows, opened.like_r)
+        body = opened.body(layout, compact)
+        del opened
+        columns = _cases(body, layout, keep_blank_rows, strays=skip_rows != []).columns
+    if not columns or not len(columns[0]):
         raise K2GAError("The file has a header, but no rows below it.")
-    kept = [
-        i for i, given in enumerate(layout.names) if given or not are_blank(body.select([i])).all()
-    ]
-    check_size(len(body), len(kept))
+    kept = [i for i, given in enumerate(layout.names) if given or not _is_empty(columns[i])]
+    check_size(len(columns[0]), len(kept))
     given = [layout.names[i] for i in kept]
     names = distinct_names(given)
     table = pd.DataFrame(
-        {name: _as_array(body[i]) for name, i in zip(names, kept, strict=True)}, copy=False
+        {name: _as_array(columns[i]) for name, i in zip(names, kept, strict=True)}, copy=False
     )
     table.attrs["k2ga"] = how | {
         "header": layout.header,
@@ -106,12 +98,13 @@ class Glance(NamedTuple):
 def glance(
     source: Source, separator: str | None, sheet: str | int | None, encoding: str | None
 ) -> Glance:
-    """What the reading options choose among. A Parquet file leaves no choice."""
+    """What the reading options choose among. A file that names its own columns leaves no choice."""
     content = load(source)
-    if not content or _is_parquet(content):
+    if not content or typed.format_of(content, text=False) or typed.format_of(content, text=True):
         return Glance([], [])
-    grid = _open(content, separator, sheet, encoding)
-    return Glance(grid.head(_PREVIEW_ROWS), grid.how.get("sheets", []))
+    opened, how = _open(content, separator, sheet, encoding, source)
+    rows = [] if isinstance(opened, typed.Typed) else opened.head(_PREVIEW_ROWS)
+    return Glance(rows, how.get("sheets", []))
 
 
 def as_frame(
@@ -134,41 +127,53 @@ def is_compact(array: Any) -> bool:
 
 
 def how_read(table: pd.DataFrame) -> dict[str, Any]:
-    """What `read_table` found: separator, sheet, sheets, header, start, skipped, notes, renamed."""
+    """What `read_table` found: separator, sheets, header, skipped, notes and the like."""
     return table.attrs.get("k2ga", {})
 
 
-def _is_parquet(content: bytes) -> bool:
-    return bool(re.match(rb"PAR1[^\0]*+\0", content))  # a header may start with PAR1 too
+def _open(
+    content: bytes, separator: Any, sheet: Any, encoding: Any, source: Source
+) -> tuple[typed.Typed | workbook.Sheet | delimited.Delimited, dict[str, Any]]:
+    if kind := typed.format_of(content, text=False):
+        path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+        return typed.read_typed(kind, content, path), {}
+    if content.startswith(_WORKBOOK):
+        cells = workbook.Sheet(content, sheet)
+        return cells, cells.how
+    content, notes = decoding.as_utf8(content, encoding)
+    if kind := typed.format_of(content, text=True):
+        return typed.read_typed(kind, content, None), {"notes": notes}
+    text = delimited.Delimited(content, separator)
+    return text, {"separator": text.separator, "notes": notes}
 
 
-def _open(content: bytes, separator: Any, sheet: Any, encoding: Any) -> Any:
-    if content[:4] in workbook.MAGIC:
-        return workbook.Sheet(content, sheet)
-    return delimited.Delimited(content, separator, encoding)
+def _cases(body: pa.Table, layout: Layout, every_row: bool, strays: bool) -> pa.Table:
+    """The rows that are cases. Any strays join those that the layout skips."""
+    unwanted = {row - layout.start for row in layout.skipped | layout.passed}
+    if every_row:
+        return without_rows(body, unwanted)
+    unwanted |= set(np.flatnonzero(are_blank(body)).tolist())
+    cases = without_rows(body, unwanted)
+    if not strays or not len(cases):
+        return cases
+    found, notes = find_strays(cases, None if layout.header is None else layout.names)
+    if found:
+        places = np.delete(np.arange(len(body)), [row for row in unwanted if 0 <= row < len(body)])
+        layout.skipped |= {layout.start + int(places[row]) for row in found}
+        layout.notes += notes
+    return without_rows(cases, found)
 
 
-def _as_array(column: pa.ChunkedArray) -> Any:
+def _is_empty(column: Any) -> bool:
+    return not isinstance(column, pd.Categorical) and are_blank(pa.table([column], ["cells"])).all()
+
+
+def _as_array(column: Any) -> Any:
+    if isinstance(column, pd.Categorical):
+        return column
     if not pa.types.is_dictionary(column.type):
         return pd.array(column, _TEXT)
     whole = column.combine_chunks()
     index = whole.indices.to_numpy().astype(np.min_scalar_type(len(whole.dictionary)))
     coded = pa.DictionaryArray.from_arrays(index, whole.dictionary, safe=False)
     return pd.arrays.ArrowExtensionArray(coded)
-
-
-def _ends_in_total(body: pa.Table) -> bool:
-    """Whether the last row is labelled "Total", no other row is, and it holds only numbers."""
-    cells = [
-        (i, column[-1].as_py().strip()) for i, column in enumerate(body.columns) if len(body) > 2
-    ]
-    filled = [(i, cell) for i, cell in cells if cell]
-    return bool(
-        filled
-        and _TOTAL.fullmatch(filled[0][1])
-        and not any(cell[0].isalpha() for _, cell in filled[1:])
-        and pc.sum(
-            pc.match_substring(body[filled[0][0]].cast("large_string"), filled[0][1])
-        ).as_py()
-        == 1
-    )

@@ -4,19 +4,26 @@ import io
 from typing import Any
 
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import Layout, check_size
 from k2ga_core.reading.spelling import cell_text, quoted
 from k2ga_core.reading.texts import as_arrow
 
-MAGIC = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
 _TABLE_ROWS = 10  # a sheet with fewer is taken for a cover or notes, if another has more
 
 
 class Sheet:
     """The chosen sheet, or else the first that holds a table."""
+
+    like_r = False
 
     def __init__(self, content: bytes, sheet: str | int | None) -> None:
         try:
@@ -29,9 +36,10 @@ class Sheet:
             )
             check_size(*(chosen.end or (0, 0)))
             cells = chosen.to_python(skip_empty_area=False)
-        except CalamineError as error:
+        except (CalamineError, OverflowError) as error:
             raise K2GAError(f"The workbook cannot be read: {error}.") from error
         self.rows = [[cell_text(cell) for cell in row] for row in cells]
+        self.merged = _merged_ranges(chosen)
         self.how: dict[str, Any] = {"sheet": chosen.name, "sheets": names}
         if sheet is None and len(shown) > 1:
             self.how["notes"] = [f'Read the sheet "{chosen.name}", one of {len(shown)}.']
@@ -40,13 +48,32 @@ class Sheet:
         return self.rows[:count]
 
     def body(self, layout: Layout, compact: bool) -> pa.Table:
+        """The rows from `layout.start` on, with a merged cell's value in each of its rows."""
+        for (top, left), (bottom, _) in self.merged:
+            if layout.start <= top < len(self.rows) and left < len(layout.names):
+                for row in self.rows[top + 1 : bottom + 1]:
+                    row[left] = self.rows[top][left]
         return as_arrow(self.rows[layout.start :], len(layout.names))
+
+
+def _sheet(book: CalamineWorkbook, name: str) -> Any:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # OpenDocument
+        return book.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        return []
 
 
 def _first_table(book: CalamineWorkbook, names: list[str]) -> Any:
     small = []
     for name in names:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = _sheet(book, name)
         if sheet.width > 1 and sheet.height >= _TABLE_ROWS:
             return sheet
         small.append(sheet)
@@ -59,4 +86,4 @@ def _named(book: CalamineWorkbook, names: list[str], sheet: str | int) -> Any:
     options = {str(i): name for i, name in enumerate(names)} | {name: name for name in names}
     if str(sheet) not in options:
         raise K2GAError(f'The workbook has no sheet "{sheet}". It has {quoted(names, 12)}.')
-    return book.get_sheet_by_name(options[str(sheet)], load_merged_cells=False)
+    return _sheet(book, options[str(sheet)])

@@ -161,7 +161,7 @@ def test_a_workbook_gives_its_first_table_or_the_chosen_sheet():
         (b"a,b\nx,same\ny,same\n", '1 usable column.*"b".*Every row is "same"'),
         (b"%PDF-1.4\n1 0 obj\n<< /Type /Catalog >>\nendobj\n", "(?i)pdf"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(40), "png"),
-        (b'[{"a": 1, "b": 2}]', "JSON"),
+        (b'{"a": 1, "b": 2}\n{"a": ', "JSON"),
         (b"a,b\nx,1\ny,2,3\nx,4\n", "Line 3 has 3 cells"),
         (b"a,b\nx,1,9\n", "Line 2 has 3 cells"),
         (b"a,b\nr1,x,1\nr2,y,2\nr3,x,1\n", "Line 2 has 3 cells"),

@@ -22,7 +22,7 @@ def choose_cuts(
     ordered: np.ndarray, bins: int, method: str, dates: bool, counts: np.ndarray | None = None
 ) -> list[float]:
     """At most `bins - 1` cuts for these sorted, finite values, each there `counts` times."""
-    starts = np.flatnonzero(np.append(False, ordered[1:] != ordered[:-1]))
+    starts = (ordered[1:] != ordered[:-1]).nonzero()[0] + 1
     if not len(starts):
         return []
     if method == "width":
@@ -44,18 +44,23 @@ def bin_numbers(values: np.ndarray, cuts: Sequence[float]) -> np.ndarray:
     """The range that each value falls in. For a few cuts, comparing is faster than searching."""
     if len(cuts) > 16:
         return np.searchsorted(cuts, values, "right")
-    return sum((values >= cut for cut in cuts), np.zeros(len(values), np.uint8))
+    found = np.zeros(len(values), np.uint8)
+    for cut in cuts:
+        found += (values >= cut).view(np.uint8)
+    return found
 
 
 def all_whole(values: np.ndarray, step: float = 1) -> bool:
-    """Whether every value is a multiple of `step`. The first block usually says no."""
+    """Whether every value is a multiple of `step`. The first value usually says no."""
+    if len(values) and float(values[0]) % step > 0:
+        return False
     parts = (values[at : at + _BLOCK] for at in range(0, len(values), _BLOCK))
     return all((np.floor(part / step) * step == part).all() for part in parts)
 
 
 def without_empty_bins(cuts: Sequence[float], ordered: np.ndarray) -> list[float]:
     """The cuts, less those that leave a range with no rows."""
-    below = dict(zip(np.searchsorted(ordered, cuts).tolist(), cuts, strict=True))
+    below = dict(zip(ordered.searchsorted(cuts).tolist(), cuts, strict=True))
     return [cut for count, cut in below.items() if 0 < count < len(ordered)]
 
 
@@ -70,7 +75,7 @@ def label_bins(cuts: Sequence[float], ordered: np.ndarray, template: str | None)
         else (lambda value: template.format(number_text(value)))
     )
     under, over = ("before {}", "from {}") if template is None else ("under {}", "{} and over")
-    edges = pairwise([0, *np.searchsorted(ordered, cuts), len(ordered)])
+    edges = pairwise([0, *ordered.searchsorted(cuts), len(ordered)])
     labels = []
     for low, high, (start, end) in zip([None, *cuts], [*cuts, None], edges, strict=True):
         if ordered[start] == ordered[end - 1]:
@@ -88,12 +93,12 @@ def label_bins(cuts: Sequence[float], ordered: np.ndarray, template: str | None)
 
 def _quantiles(starts: np.ndarray, rows: int, bins: int) -> list[int]:
     def nearest(place: float, options: np.ndarray) -> int:
-        after = int(np.searchsorted(options, math.ceil(place)))
+        after = int(options.searchsorted(math.ceil(place)))
         return int(min(options[max(after - 1, 0) : after + 1], key=lambda at: abs(at - place)))
 
     def after_quantile(share: float) -> int:
         # As is usual, rows that tie with the quantile go below it, unless they are many.
-        after = starts[np.searchsorted(starts, int(share * (rows - 1)), "right") :][:1]
+        after = starts[starts.searchsorted(int(share * (rows - 1)), "right") :][:1]
         close = len(after) and after[0] - share * rows <= max(1, _FEW_TIES * rows)
         return int(after[0]) if close else nearest(share * rows, starts)
 
@@ -102,7 +107,7 @@ def _quantiles(starts: np.ndarray, rows: int, bins: int) -> list[int]:
     while len(places) < min(bins - 1, len(starts)):
         ranges = sorted(pairwise([0, *sorted(places), rows]), key=lambda ends: ends[0] - ends[1])
         for low, high in ranges:
-            inside = starts[np.searchsorted(starts, low, "right") : np.searchsorted(starts, high)]
+            inside = starts[starts.searchsorted(low, "right") : starts.searchsorted(high)]
             if len(inside):
                 places.add(nearest((low + high) / 2, inside))
                 break
@@ -136,9 +141,13 @@ def _roundest(low: float, high: float, dates: bool) -> float:
     """The number in (low, high] with the fewest digits; for dates, a whole day, hour or minute."""
     low, high = float(low), float(high)
     if dates:
-        options = [high // step * step for step in (DAY, 3600, 60, 1)]
+        options = (high // step * step for step in (DAY, 3600, 60, 1))
     else:
         size = math.floor(math.log10(max(abs(low), abs(high), 1e-300)))
         middle = low / 2 + high / 2
-        options = [round(at, digits) for digits in range(-size, 17 - size) for at in (middle, high)]
+        # At most one multiple of a step wider than the gap lies in it, so wider ones add nothing.
+        widest = min(size, math.ceil(math.log10(max(high / 2 - low / 2, 1e-300))) + 1)
+        options = (
+            round(at, digits) for digits in range(-widest, 17 - size) for at in (middle, high)
+        )
     return next((option + 0.0 for option in options if low < option <= high), high)

@@ -225,7 +225,7 @@ def _numbers_among(markers: tuple[str, ...]) -> np.ndarray:
 
 
 def _hardly_repeats(numbers: np.ndarray) -> bool:
-    probe = np.sort(numbers[:_PROBE])
+    probe = np.sort(numbers[: _PROBE if len(numbers) > _BLOCK else _PROBE // 10])
     return np.count_nonzero(probe[1:] > probe[:-1]) > 0.8 * len(probe) > _FEW
 
 

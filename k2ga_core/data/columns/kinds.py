@@ -49,11 +49,8 @@ class Reading:
     def __post_init__(self) -> None:
         self.marked = self.cells.among(self.markers, self.values)
         self.filled = ~(self.cells.blank | self.marked) & (self.cells.counts > 0)
-
-    @cached_property
-    def known(self) -> np.ndarray:
-        """Which values are numbers or dates that some row holds."""
-        return self.filled & (False if self.values is None else ~np.isnan(self.values))
+        # Which values are numbers or dates that some row holds.
+        self.known = self.filled & (False if self.values is None else ~np.isnan(self.values))
 
     @cached_property
     def ordered(self) -> np.ndarray:

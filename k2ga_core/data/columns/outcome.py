@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 import pandas as pd
 
+from k2ga_core.data.columns.binning import bin_numbers
 from k2ga_core.data.columns.blanks import treatment_of_blanks, with_blank_state
 from k2ga_core.data.columns.cells import Cells
 from k2ga_core.data.columns.choices import Choices
@@ -86,6 +87,8 @@ def settle(
     if as_it_is and not (choices.merge or choices.order):
         by_value = np.full(len(cells.counts), GAP, np.uint8)
         by_value[present] = range(len(present))
+    elif column.bin_codes == [*range(len(column.states))] and reading.known.all():
+        by_value = bin_numbers(column.numbers(cells), column.cuts).astype(np.uint8, copy=False)
     else:
         by_value = column.read(cells)
     if as_it_is:

@@ -94,6 +94,8 @@ def find_states(name: str, reading: Reading, choices: Choices, settings: Setting
         draft = _bins(name, reading, choices, settings)
     elif reading.values is not None:
         draft = _each_number(reading.values, reading.known, cells)
+    if reading.binned and reading.known.all():
+        return draft
     counts = _tally(cells, reading.filled & ~reading.known)
     groups = group_spellings(counts)
     rows = {label: sum(counts[text] for text in texts) for label, texts in groups.items()}
@@ -196,8 +198,10 @@ def _bins(name: str, reading: Reading, choices: Choices, settings: Settings) -> 
     else:
         method, asked = "your cuts", _own_cuts(name, choices.cuts, reading)
     cuts = without_empty_bins(asked, ordered)
-    example = reading.cells.spelt(np.array([reading.known.argmax()]))[0].strip()
-    template = "{}" if dates else label_template(example, reading.style.unit)
+    template = "{}"
+    if not dates and reading.cells.typed_numbers is None:
+        example = reading.cells.spelt(np.array([reading.known.argmax()]))[0].strip()
+        template = label_template(example, reading.style.unit)
     labels = label_bins(cuts, ordered, None if dates else template)
     bars = ordered.searchsorted(ordered[0] * (1 - _BARS) + ordered[-1] * _BARS)
     bars[-1] = len(ordered)
