@@ -44,13 +44,25 @@ class Features:
         return len(self.others) + (1 if len(self.scale) else -1)
 
     @cached_property
-    def curve(self) -> np.ndarray:
+    def value(self) -> np.ndarray:
+        """The number itself, standardised."""
         if not len(self.scale):
             return np.empty((self.grid.size, 0))
-        means = np.nan_to_num(self.grid.means[self.scale])
-        means /= np.abs(means).max() or 1
+        means = self.grid.means[self.scale]
+        known = ~np.isnan(means)
+        means = (
+            np.interp(self.ranks, self.ranks[known], means[known]) if known.any() else self.ranks
+        )
+        means = means / (np.abs(means).max() or 1)
+        means -= self.shares @ means
+        return self._spread(means[:, None] / (np.sqrt(self.shares @ means**2) or 1))
+
+    @cached_property
+    def curve(self) -> np.ndarray:
+        if not len(self.scale):
+            return self.value
         powers = legvander(2 * self.ranks - 1, DEGREE)[:, 2:]
-        return self._beyond(self.scores[:, None], np.column_stack([powers, means]))
+        return self._beyond(self.scores[:, None], np.hstack([powers, self.value[self.scale]]))
 
     @cached_property
     def bends(self) -> np.ndarray:

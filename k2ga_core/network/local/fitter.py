@@ -13,6 +13,7 @@ from k2ga_core.errors import K2GAError
 from k2ga_core.graph.structure import Edge
 from k2ga_core.network.grid import Grid
 from k2ga_core.network.local.features import Features
+from k2ga_core.network.local.predictor import Predictor
 from k2ga_core.network.local.protocol import LocalModel, Model
 from k2ga_core.network.local.regression import Regression
 from k2ga_core.network.local.tables import Counted, Spread
@@ -36,6 +37,7 @@ class Fitter:
         fine = smooth or target is not None
         self.grids = [Grid(dataset, number, fine) for number in range(len(self.names))]
         self._made = {local.members: local for local in given}
+        self._aimed: tuple[int, ...] = ()  # the target's family in the network's own graph
         self._features: dict[int, Features] = {}
 
     @cached_property
@@ -50,6 +52,8 @@ class Fitter:
             order = list(nx.lexicographical_topological_sort(graph, self.names.__getitem__))
         except nx.NetworkXUnfeasible as error:
             raise K2GAError("The edges form a cycle, which a Bayesian network cannot.") from error
+        if own and self.target is not None:
+            self._aimed = (*sorted(graph.pred[self.target]), self.target)
         return {child: self.local((*sorted(graph.pred[child]), child)) for child in order}
 
     def local(self, members: tuple[int, ...]) -> LocalModel:
@@ -58,6 +62,8 @@ class Fitter:
         return self._made[members]
 
     def _make(self, members: tuple[int, ...]) -> LocalModel:
+        if len(members) > 1 and members == self._aimed:
+            return self._predictor(members)
         if len(members) > 1 and (self.smooth or members[-1] == self.target):
             return self.regression(members)
         grids = [self.grids[member] for member in members]
@@ -71,6 +77,14 @@ class Fitter:
 
     def regression(self, members: tuple[int, ...]) -> Regression:
         return Regression(members, {member: self.features(member) for member in members})
+
+    def _predictor(self, members: tuple[int, ...]) -> Predictor:
+        return Predictor(members, {member: self.features(member) for member in members})
+
+    def importances(self, candidates: Iterable[int]) -> dict[int, tuple[float, float]]:
+        """What each column is worth to the target, beside the others."""
+        assert self.target is not None
+        return self._predictor((*candidates, self.target)).importances()
 
     def counted(self, members: tuple[int, ...]) -> Counted:
         """A table of the columns' states."""

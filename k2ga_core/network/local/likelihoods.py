@@ -1,4 +1,4 @@
-"""The two likelihoods that regressions maximise, and Newton's method for both.
+"""The likelihoods that regressions maximise, and Newton's method for them.
 
 A design is indexed [row, feature]. Parameters are a likelihood's `own`, then `width` for each
 feature in turn.
@@ -8,6 +8,7 @@ import math
 from typing import NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import ArrayLike
 lazy from scipy.optimize import minimize
 lazy from scipy.special import log_ndtr, ndtri
 
@@ -94,6 +95,9 @@ class Probit:
         self._first, self._last = steps == 0, steps == len(edges)
         self.bare = bare_likelihood(np.bincount(steps, mass))
 
+    def thresholds(self, rises: ArrayLike) -> np.ndarray:
+        return np.concatenate([[-np.inf], self.basis @ rises, [np.inf]])
+
     def start(self, design: np.ndarray) -> np.ndarray:
         """Least squares on the normal scores."""
         weighted, scores = design.T * self.mass, self.scores[self.steps]
@@ -122,6 +126,23 @@ class Probit:
         plain = (design.T * (above + beneath - 2 * both)) @ design
         curvature = np.vstack([np.hstack([own, mixed]), np.hstack([mixed.T, plain])])
         return Slope(mass @ logs, gradient, curvature)
+
+
+class Squares:
+    """A normal likelihood of unit variance. The design starts with a constant."""
+
+    own, width, bare = 0, 1, math.nan
+
+    def __init__(self, values: np.ndarray, mass: np.ndarray) -> None:
+        self.values, self.mass = values, mass
+
+    def start(self, design: np.ndarray) -> np.ndarray:
+        return np.zeros(design.shape[1])
+
+    def slope(self, design: np.ndarray, parameters: np.ndarray, curved: bool = True) -> Slope:
+        misses = self.values - design @ parameters
+        curvature = (design.T * self.mass) @ design if curved else np.empty(0)
+        return Slope(-(self.mass @ misses**2) / 2, (self.mass * misses) @ design, curvature)
 
 
 def bare_likelihood(totals: np.ndarray) -> float:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 lazy from scipy.special import ndtr
@@ -18,11 +18,16 @@ BENDS = np.array([0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98])
 ROWS_TO_A_BEND = 15  # beyond the outermost one
 
 
+class Centre(Protocol):
+    def outputs(self, at: Slots) -> np.ndarray:
+        """The linear predictors, along a new first axis."""
+
+
 class Parts(NamedTuple):
     """Either part is None if the column leaves it nothing to say."""
 
-    kind: Fit | None
-    step: Fit | None
+    kind: Centre | None
+    step: Centre | None
     thresholds: np.ndarray
     rows: float
 
@@ -48,10 +53,10 @@ class Regression(LocalModel):
     def gain(self) -> float:
         """What lines and curves add to the log likelihood, less their price."""
         kind, step, _, _ = self._fit(rich=False)
-        return sum(part.gain for part in (kind, step) if part)
+        return sum(part.gain for part in (kind, step) if isinstance(part, Fit))
 
     @cached_property
-    def _parts(self) -> Parts:
+    def parts(self) -> Parts:
         return self._fit(rich=True)
 
     def _fit(self, rich: bool) -> Parts:
@@ -63,14 +68,17 @@ class Regression(LocalModel):
             kind = fit_terms(Logit(kinds, count + 1, mass), parents, at, mass, rich)
         if len(own.scale):
             at, mass = {c: slots[kinds == 0] for c, slots in at.items()}, mass[kinds == 0]
-            bends = BENDS[np.minimum(BENDS, 1 - BENDS) * mass.sum() * rich > ROWS_TO_A_BEND]
-            probit = Probit(self._steps[at[self.child]], own.shares, mass, bends)
+            probit = self._probit(self._steps[at[self.child]], mass, rich)
             step = fit_terms(probit, parents, at, mass, rich)
-            thresholds = np.concatenate([[-np.inf], probit.basis @ step.own, [np.inf]])
+            thresholds = probit.thresholds(step.own)
         return Parts(kind, step, thresholds, rows)
 
+    def _probit(self, steps: np.ndarray, mass: np.ndarray, rich: bool) -> Probit:
+        bends = BENDS[np.minimum(BENDS, 1 - BENDS) * mass.sum() * rich > ROWS_TO_A_BEND]
+        return Probit(steps, self._own.shares, mass, bends)
+
     def log_chances(self, at: Slots) -> np.ndarray:
-        kind, step, thresholds, rows = self._parts
+        kind, step, thresholds, rows = self.parts
         slots, chances = at[self.child], np.ones(())
         kinds = self._kinds[slots]
         if step:
@@ -84,7 +92,7 @@ class Regression(LocalModel):
         return np.broadcast_to(logs, np.broadcast_shapes(*(at[m].shape for m in self.members)))
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        kind, step, thresholds, rows = self._parts
+        kind, step, thresholds, rows = self.parts
         own, count = self._own, codes.shape[1]
         drawn, kinds = np.zeros(count, np.intp), np.zeros(count, np.intp)
         if kind:
@@ -98,8 +106,8 @@ class Regression(LocalModel):
         return drawn
 
     def describe(self, names: Sequence[str]) -> str:
-        kind, step, _, _ = self._parts
-        terms = [term for part in (kind, step) if part for term in part.terms]
+        kind, step, _, _ = self.parts
+        terms = [term for part in (kind, step) if isinstance(part, Fit) for term in part.terms]
         curved = {names[t.parents[0]] for t in terms if t.kind in ("curve", "bends")}
         pairs = {frozenset(names[p] for p in t.parents) for t in terms if t.kind == "interaction"}
         what = "regression of its rank" if step else "logistic regression"
