@@ -8,6 +8,8 @@ import networkx as nx
 
 type Edge = tuple[str, str]
 
+FIRM = 0.8  # a settled arrow is firm if this share of the networks that fit well agree with it
+
 
 class Arrows(NamedTuple):
     """A network's edges, and all else that `make_graph` takes."""
