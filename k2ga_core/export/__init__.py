@@ -6,15 +6,13 @@ Each writer loads on first use, so that checking a suffix costs no heavy import.
 import os
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+lazy import networkx as nx
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.files import write_atomically
-
-if TYPE_CHECKING:
-    import networkx as nx
-
-    from k2ga_core.network import Network
+lazy from k2ga_core.network import Network
 
 
 class Format(NamedTuple):
@@ -36,6 +34,7 @@ FORMATS = {
         "GraphML", "For Gephi, Cytoscape and yEd", "application/xml", "graphs.graphml"
     ),
     "csv": Format("Edge list", "CSV, for a spreadsheet", "text/csv", "graphs.edge_list"),
+    "matrix.csv": Format("Adjacency matrix", "CSV, parents in rows", "text/csv", "graphs.matrix"),
     "txt": Format("Model string", "For R's bnlearn", "text/plain", "graphs.model_string"),
     "bif": Format(
         "BIF", "With tables, for bnlearn, pgmpy and pyAgrum", "text/plain", "exchange.bif", True
@@ -57,6 +56,8 @@ FORMATS = {
 def check_suffix(path: str | os.PathLike[str]) -> str:
     """The format that a file's name asks for."""
     suffix = Path(path).suffix.lower().removeprefix(".")
+    if (double := "".join(Path(path).suffixes[-2:]).lower().removeprefix(".")) in FORMATS:
+        return double
     suffix = "xmlbif" if suffix == "bifxml" else suffix  # the spelling that pyAgrum looks for
     if suffix not in FORMATS:
         known = ", ".join(f".{name}" for name in FORMATS)
@@ -64,20 +65,20 @@ def check_suffix(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
-def render(subject: Network | nx.DiGraph, format: str) -> bytes:
-    """The content of a file in one of `FORMATS`."""
-    import networkx as nx
-
+def render(subject: Network | nx.DiGraph, format: str, graph: nx.DiGraph | None = None) -> bytes:
+    """The content of a file in one of `FORMATS`. A `graph` is drawn in place of a network's own."""
     chosen = FORMATS[check_suffix(f"network.{format}")]
     module, function = chosen.writer.split(".")
     writer = getattr(import_module(f"{__name__}.{module}"), function)
     if not isinstance(subject, nx.DiGraph):
-        return writer(subject if chosen.tables else subject.graph)
+        return writer(subject if chosen.tables else subject.graph if graph is None else graph)
     if chosen.tables:
         raise K2GAError(f"{chosen.label} holds probabilities. Export the network, not its graph.")
     return writer(subject)
 
 
-def write(subject: Network | nx.DiGraph, path: str | os.PathLike[str]) -> None:
+def write(
+    subject: Network | nx.DiGraph, path: str | os.PathLike[str], graph: nx.DiGraph | None = None
+) -> None:
     """Write a file whole or not at all. The suffix picks the format."""
-    write_atomically(path, render(subject, check_suffix(path)))
+    write_atomically(path, render(subject, check_suffix(path), graph))

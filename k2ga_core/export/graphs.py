@@ -1,4 +1,4 @@
-"""The graph without its tables: GraphML, an edge list, and a model string for R's bnlearn."""
+"""The graph without its tables: GraphML, an edge list, a matrix, and bnlearn's model string."""
 
 import io
 import re
@@ -37,6 +37,13 @@ def edge_list(graph: nx.DiGraph) -> bytes:
     lines += [{"source": name} for name in nx.isolates(graph)]
     names = dict.fromkeys(["source", "target", *(name for line in lines for name in line)])
     return safe_csv(pd.DataFrame(lines, columns=list(names)))
+
+
+def matrix(graph: nx.DiGraph) -> bytes:
+    """A row and a column for each node, with a 1 where the row is a parent of the column."""
+    cells = nx.to_numpy_array(graph, dtype=int, weight=None)
+    lines = [[name, *row] for name, row in zip(graph, cells.tolist(), strict=True)]
+    return safe_csv(pd.DataFrame(lines, columns=["", *graph]))
 
 
 def bnlearn_names(graph: nx.DiGraph) -> dict[str, str]:

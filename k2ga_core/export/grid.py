@@ -1,10 +1,11 @@
-"""Places for a network too large for layers: neighbours close together, and no box on another."""
+"""Places for a network that does not suit layers: one that is too large, or one with lags."""
 
 import math
 
 import networkx as nx
 import numpy as np
 
+from k2ga_core.data.cases.steps import Step, steps
 from k2ga_core.export.graphviz import centres
 
 CELLS_TO_A_NODE = 2.0
@@ -33,6 +34,26 @@ def grid_places(graph: nx.DiGraph, width: float, height: float) -> list[tuple[fl
             places[node] = (float(free[nearest].real), float(free[nearest].imag))
             free[nearest] = np.inf
     return [places[node] for node in numbered]
+
+
+def step_places(graph: nx.DiGraph, width: float, height: float) -> list[tuple[float, float]]:
+    """A column for each step, the earliest on the left, and a row for each series.
+
+    What does not change in time stands to the left of them all.
+    """
+    known = steps(map(str, graph))
+    first = max(step.lag for step in known.values())
+    own = {name: known.get(str(name), Step(str(name), first + 1)) for name in graph}
+    now = graph.subgraph(name for name in graph if own[name].lag == 0)
+    acyclic = nx.is_directed_acyclic_graph(now)
+    series = list(nx.lexicographical_topological_sort(now) if acyclic else sorted(now))
+    fixed = [name for name in graph if str(name) not in known]
+    rows = {str(name): row for row, name in enumerate(series)}
+    rows |= {
+        str(name): row + (len(series) - len(fixed)) // 2 + 0.5 for row, name in enumerate(fixed)
+    }
+    across = width + max(70, 12 * len(series))
+    return [(-step.lag * across, -rows[step.source] * 1.2 * height) for step in own.values()]
 
 
 def _spread(graph: nx.DiGraph, nodes: list[int]) -> np.ndarray:

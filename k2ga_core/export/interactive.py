@@ -8,8 +8,10 @@ from typing import Any
 
 import networkx as nx
 import numpy as np
+lazy from pyvis.network import Network
 
 from k2ga_core.export import layout
+from k2ga_core.export.markup import templates
 from k2ga_core.export.picture import legend_svg
 from k2ga_core.export.style import FONT_SIZE, LIGHT, Palette, Stroke, hub_colours, strokes
 
@@ -52,7 +54,8 @@ def edges(graph: nx.DiGraph, places: Places, palette: Palette = LIGHT) -> list[d
             "to": str(each.target),
             "width": each.width,
             "title": _about(each),
-            "color": palette.required if each.required else palette.edge,
+            "role": each.role,
+            "color": each.colour(palette),
             "arrows": {
                 "to": {"enabled": each.head, "scaleFactor": 0.7},
                 "from": {"enabled": each.required, "type": "circle", "scaleFactor": 0.5},
@@ -85,9 +88,6 @@ def options(palette: Palette = LIGHT) -> dict[str, Any]:
 
 def html(graph: nx.DiGraph) -> bytes:
     """One file that holds its script, and whose own policy forbids it to fetch anything."""
-    from jinja2 import Environment, FileSystemLoader
-    from pyvis.network import Network
-
     places, drawing = _widened(layout.positions(graph)), Network(directed=True)
     drawing.nodes, drawing.edges = nodes(graph, places), edges(graph, places)
     colours = hub_colours(graph)
@@ -97,9 +97,7 @@ def html(graph: nx.DiGraph) -> bytes:
     for edge, each in zip(drawing.edges, strokes(graph), strict=True):
         if each.source in colours and not each.required:
             edge["color"] = colours[each.source]
-    drawing.templateEnv = Environment(
-        loader=FileSystemLoader(Path(__file__).parent), autoescape=True
-    )
+    drawing.templateEnv = templates()
     drawing.templateEnv.globals.update(library=library(), legend=legend_svg(graph), look=options())
     drawing.path = "network.html"
     return drawing.generate_html().encode()
@@ -117,8 +115,12 @@ def _about(stroke: Stroke) -> str:
     if stroke.weight is not None:
         verb = "lose" if stroke.weight >= 0 else "gain"
         lines.append(f"Without it the score would {verb} {abs(stroke.weight):,.1f}")
+    if stroke.sign:
+        lines.append("They rise together" if stroke.sign > 0 else "One falls as the other rises")
     if stroke.required:
         lines.append("Required by you")
+    elif stroke.strength is not None and stroke.direction is not None:
+        lines.append(f"Strength {stroke.strength:.0%}, direction {stroke.direction:.0%}")
     elif not stroke.head:
         lines.append("The data fits either direction")
     return "\n".join(lines)

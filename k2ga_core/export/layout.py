@@ -1,12 +1,16 @@
-"""Lay a network out with Graphviz: in layers, parents above their children."""
+"""Lay a network out with Graphviz: in layers, parents above their children.
+
+With lags, the steps in time stand side by side instead, and each series has a row.
+"""
 
 import textwrap
 import unicodedata
 
 import networkx as nx
 
+from k2ga_core.data.cases.steps import steps
 from k2ga_core.export.graphviz import centres
-from k2ga_core.export.grid import grid_places
+from k2ga_core.export.grid import grid_places, step_places
 from k2ga_core.export.markup import xml_safe
 from k2ga_core.export.style import FONT, FONT_SIZE, LIGHT, Stroke, hub_colours, is_dense, strokes
 
@@ -18,6 +22,7 @@ MOST_LAYERS = 60
 MOST_PARTS = 100
 MOST_CROSSED_LAYERS = 5_000
 LEAVES_IN_A_ROW = 6
+MOST_ROUTED_EDGES = 100
 
 
 def wrap(name: object) -> str:
@@ -50,7 +55,7 @@ def dot_source(graph: nx.DiGraph, styled: bool = True) -> str:
         effort = "mclimit=4" if graph.size() < 200 else "mclimit=0.5 nslimit=4"
         arrangement = f"layout=dot {_spacing(graph)} pack=8 {effort}"
     else:
-        arrangement = "layout=nop splines=false"
+        arrangement = f"layout=nop splines={str(graph.size() <= MOST_ROUTED_EDGES).lower()} esep=6"
         places = _on_grid(graph).values()
         nodes = [f'{n} pos="{x:.1f},{y:.1f}"' for n, (x, y) in zip(nodes, places, strict=True)]
     drops = _staggered_leaves(graph)
@@ -74,6 +79,8 @@ def dot_source(graph: nx.DiGraph, styled: bool = True) -> str:
 
 
 def _suits_layers(graph: nx.DiGraph) -> bool:
+    if steps(map(str, graph)):
+        return False
     if not nx.is_directed_acyclic_graph(graph):
         return graph.size() < 200
     layers = list(nx.topological_generations(graph))
@@ -113,7 +120,8 @@ def _on_grid(graph: nx.DiGraph) -> dict[int, tuple[float, float]]:
     labels = [wrap(name) for name in graph]
     width = max(54, *map(_box_width, labels)) + 20
     height = (1 + max(label.count("\n") for label in labels)) * 1.2 * FONT_SIZE + 40
-    return dict(enumerate(grid_places(graph, width, height)))
+    arrange = step_places if steps(map(str, graph)) else grid_places
+    return dict(enumerate(arrange(graph, width, height)))
 
 
 def _label(name: object) -> str:
@@ -135,6 +143,9 @@ def _wide_letters(text: str) -> int:
 
 def _line(stroke: Stroke, colour: str | None) -> str:
     about = f"penwidth={stroke.width} arrowsize={1.05 - 0.07 * stroke.width:.2f}"
+    if stroke.strength is not None:  # Graphviz ignores these, and passes them on
+        about += f" strength={stroke.strength:.3f} direction={stroke.direction:.3f}"
+        about += f" firm={str(stroke.head).lower()} sign={stroke.sign}"
     if stroke.required:
-        return f'{about} color="{LIGHT.required}" dir=both arrowtail=dot'
-    return about + (f' color="{colour}"' if colour else "") + ("" if stroke.head else " dir=none")
+        return f'{about} color="{stroke.colour()}" dir=both arrowtail=dot'
+    return f'{about} color="{colour or stroke.colour()}"' + ("" if stroke.head else " dir=none")

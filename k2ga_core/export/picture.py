@@ -5,6 +5,7 @@ import re
 from importlib.metadata import distribution
 
 import networkx as nx
+lazy import resvg_py
 
 from k2ga_core.export.graphviz import run_graphviz
 from k2ga_core.export.layout import dot_source
@@ -23,8 +24,6 @@ def svg(graph: nx.DiGraph) -> bytes:
 
 
 def png(graph: nx.DiGraph) -> bytes:
-    import resvg_py
-
     text, width, height = _drawing(graph)
     zoom = min(SHARPNESS, math.sqrt(MOST_PIXELS / width / height), MOST_SIDE / max(width, height))
     return resvg_py.svg_to_bytes(
@@ -80,7 +79,7 @@ def _legend(graph: nx.DiGraph) -> tuple[str, int]:
 
 
 def _sample(stroke: Stroke) -> str:
-    colour = LIGHT.required if stroke.required else LIGHT.edge
+    colour = stroke.colour()
     end = 32 if stroke.head else 40
     return (
         f'<path d="M0 0H{end}" stroke="{colour}" stroke-width="{stroke.width}"/>'

@@ -1,10 +1,12 @@
 """Which arrows the data settles: the equivalence class of a graph, by Meek's rules."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from itertools import combinations
 from typing import NamedTuple
 
 import networkx as nx
+import pandas as pd
 
 type Edge = tuple[str, str]
 
@@ -118,3 +120,18 @@ def make_graph(
             required=edge in asked,
         )
     return graph
+
+
+def vote_table(halves: Counter[Edge], networks: int) -> pd.DataFrame:
+    """What many networks agree on, strongest first, each pair pointing the way that most do.
+
+    A settled edge casts two half-votes for its own direction, and any other one for each.
+    """
+    lines = [
+        (a, b, (ahead + back) / (2 * networks), ahead / (ahead + back))
+        for (a, b), ahead in halves.items()
+        if (ahead, b) > (back := halves[b, a], a)
+    ]
+    lines.sort(key=lambda line: (-line[2], -line[3], line[:2]))
+    kinds = {"source": str, "target": str, "strength": float, "direction": float}
+    return pd.DataFrame(lines, columns=list(kinds)).astype(kinds)

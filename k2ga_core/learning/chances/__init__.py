@@ -9,7 +9,7 @@ import pandas as pd
 
 from k2ga_core.compute.team import Team
 from k2ga_core.graph.constraints import make_rules
-from k2ga_core.graph.structure import FIRM, Edge, Pattern
+from k2ga_core.graph.structure import FIRM, Edge, Pattern, vote_table
 from k2ga_core.learning.chances.nearby import choices_near
 from k2ga_core.learning.chances.walk import draw
 from k2ga_core.learning.progress import Labels
@@ -68,19 +68,8 @@ def edge_chances(result: Result) -> pd.DataFrame:
     return vote_table(halves, _DRAWS)
 
 
-def vote_table(halves, networks):
-    lines = [
-        (a, b, (ahead + back) / (2 * networks), ahead / (ahead + back))
-        for (a, b), ahead in halves.items()
-        if (ahead, b) > (back := halves[b, a], a)
-    ]
-    lines.sort(key=lambda line: (-line[2], -line[3], line[:2]))
-    kinds = {"source": str, "target": str, "strength": float, "direction": float}
-    return pd.DataFrame(lines, columns=list(kinds)).astype(kinds)
-
-
 def with_chances(result: Result) -> nx.DiGraph:
-    """The result's graph, each edge with its `strength`, its `direction` and whether it is `firm`."""
+    """The result's graph, with `strength`, `direction` and `firm` on each edge."""
     graph = result.graph.copy()
     for source, target, strength, direction in result.edge_chances.itertuples(index=False):
         for edge, share in ((source, target), direction), ((target, source), 1 - direction):

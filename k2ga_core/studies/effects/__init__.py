@@ -1,11 +1,10 @@
 """The effect of one column on another, with an interval, measured on the rows."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy import stats
 from threadpoolctl import threadpool_limits
 
 from k2ga_core.errors import K2GAError
@@ -14,7 +13,7 @@ from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
 from k2ga_core.studies.effects.question import Question, ask
-from k2ga_core.studies.effects.readings import Ordering
+from k2ga_core.studies.effects.readings import Ordering, readings_of
 from k2ga_core.studies.effects.sample import Sample
 
 if TYPE_CHECKING:
@@ -46,6 +45,7 @@ def estimate(
     seen = {} if evidence is None else {str(name): each for name, each in evidence.items()}
     asked = {"outcome": outcome, "cause": cause, "state": question.state, "evidence": seen}
     asked |= {"values": question.labels or None, "cases": int(sample.count.sum())}
+    asked["code"] = _code(outcome, cause, state=state, values=values, evidence=seen or None)
     if dataset.schema.columns[cause].kind == "dates":
         asked["unit"] = "day"
     ordering = Ordering(with_chances(result), result.settings.tiers, cause, outcome)
@@ -54,7 +54,7 @@ def estimate(
 
     covariate = cache(lambda name: Covariate(dataset, name, sample))
     with threadpool_limits(1):  # small fits gain nothing from threads, and sums keep their order
-        readings, either = _readings(ordering, sample, question, covariate)
+        readings, either = readings_of(ordering, sample, question, covariate)
         found: list[Measured] = []
         for names in readings:
             try:
@@ -62,17 +62,23 @@ def estimate(
             except NoOverlap:
                 if not found:
                     raise _no_overlap(ordering, question, names) from None
-    reach = [end for each in found for end in each.interval] + [0.0] * ordering.reversed
+    reach = [end for each in found for end in each.interval]
     doubts = Doubts(
         either=either,
         unmatched=found[0].unmatched,
         unmeasured=len(found) < len(readings),
         reversed=ordering.reversed,
-        seen_after=tuple(sorted(set(seen) & ordering.after(ordering.leaning_before))),
+        seen_after=tuple(sorted(set(seen) & ordering.after(ordering.unsure + ordering.suspects))),
     )
     adjusted_for = [name for name in dataset.schema.names if name in readings[0]]
     middle = found[0].interval.estimate
     return Effect(middle, min(reach), max(reach), adjusted_for, doubts=doubts, **asked)
+
+
+def _code(outcome: str, cause: str, **options: Any) -> str:
+    with np.printoptions(legacy="1.25"):  # NumPy's numbers as plain ones
+        given = [f", {name}={each!r}" for name, each in options.items() if each is not None]
+    return f"print(result.effect({outcome!r}, {cause!r}{''.join(given)}))"
 
 
 def _enough(result: Result, question: Question, outcome: str, cause: str) -> Sample:
@@ -111,49 +117,8 @@ def _enough(result: Result, question: Question, outcome: str, cause: str) -> Sam
     return sample
 
 
-def _readings(
-    ordering: Ordering, sample: Sample, question: Question, covariate: Callable[[str], Covariate]
-) -> tuple[list[list[str]], tuple[str, ...]]:
-    """The best guess at what to adjust for, then the readings that would move the answer most.
-
-    Also the columns on which those turn. Least squares finds them, as a full estimate of every
-    reading would take too long.
-    """
-    lines = sample.cases(sample.count > 0)
-    root = np.sqrt(sample.weight[lines])[:, None]
-    features = cache(lambda name: covariate(name).features(lines))
-    cause = sample.cause[lines, None]
-    if question.kind == "states":
-        cause = cause == [question.ends[1], *np.setdiff1d(cause, question.ends)]
-    cause = (cause - cause.mean(axis=0)) / cause.std(axis=0).clip(1e-300)
-
-    def fit(names: Sequence[str]) -> tuple[float, float, int]:
-        """The cause's coefficient, the sum of squared errors, and the number of coefficients."""
-        design = root * np.column_stack([cause, np.ones(len(lines)), *map(features, names)])
-        target = root[:, 0] * sample.outcome[lines]
-        slopes, _, rank, _ = np.linalg.lstsq(design.T @ design, design.T @ target, rcond=1e-10)
-        return slopes[0], np.sum((target - design @ slopes) ** 2), int(rank)
-
-    guess = ordering.leaning_before
-    first = ordering.before(guess)
-    moves: dict[str, bool] = {}
-    if ordering.unsure:
-        own = fit(first)
-    for name in ordering.unsure:
-        other = fit(sorted(set(first) ^ {name}))
-        (_, short, few), (_, long, many) = (other, own) if name in first else (own, other)
-        gain = (short - long) / max(long, 1e-300) * (len(lines) - many)
-        tells = many > few and stats.chi2.sf(gain, many - few) < 0.05
-        if tells or ordering.touches_outcome(name):
-            moves[name] = other[0] > own[0]
-        elif ordering.is_loose(name):
-            guess -= {name}  # it tells nothing of the outcome, and would only blur the cause
-    flips = [{name for name, up in moves.items() if up == way} for way in (True, False)]
-    return [ordering.before(guess ^ flip) for flip in [set(), *filter(None, flips)]], tuple(moves)
-
-
 def _no_overlap(ordering: Ordering, question: Question, names: list[str]) -> K2GAError:
-    near = [name for name in names if ordering.touches_cause(name)] or names
+    near = [name for name in names if name in ordering.links[ordering.cause]] or names
     sides = " and ".join(f'"{label}"' for label in question.labels)
     return K2GAError(
         f"The groups do not overlap: {listed(near)} all but decide{'s' * (len(near) == 1)} "

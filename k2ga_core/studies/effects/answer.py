@@ -37,6 +37,7 @@ class Effect:
     values: tuple[str, ...] | None
     evidence: Mapping[str, Any]
     cases: int
+    code: str = field(repr=False)  # the line of Python that repeats it
     unit: str = "unit"
     doubts: Doubts = field(default=Doubts(), repr=False)
 
@@ -93,8 +94,8 @@ class Effect:
             ),
             (
                 doubts.reversed,
-                f"The network has {outcome} before {cause}. If so there is no effect, so the "
-                "interval takes in 0; tiers would settle it.",
+                f"The network itself has {outcome} before {cause}; if it is right, there is no "
+                "effect.",
             ),
             (
                 doubts.unmatched,

@@ -100,7 +100,7 @@ class Model:
         self._binary = set(np.unique(target)) == {0, 1}
         self._trees = None
         if self._binary:
-            self._linear = LogisticRegression(C=0.5, solver="newton-cholesky", tol=1e-3)
+            self._linear = LogisticRegression(alpha=2.0, solver="newton-cholesky", tol=1e-3)
         else:
             self._linear = RidgeCV(_PENALTIES)
         self._linear.fit(design.wide, target, sample_weight=weight)

@@ -1,15 +1,21 @@
 """Which columns come before the cause. The graph and the constraints are asked nothing else.
 
 A sparse graph drops weak confounders, so every column that the cause cannot reach is adjusted for,
-joined to it or not. Where the direction of one of the cause's edges is in doubt, there is a reading
-for each direction.
+joined to it or not. A column that may lie on either side of the cause gives a reading for each.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import networkx as nx
+import numpy as np
+from scipy import stats
 
-from k2ga_core.graph.structure import Pattern
+from k2ga_core.data.cases.steps import steps
+from k2ga_core.studies.effects.models import Covariate
+from k2ga_core.studies.effects.question import Question
+from k2ga_core.studies.effects.sample import Sample
 
 MOST_COLUMNS = 40  # to adjust for; the nearest in the graph are taken
 
@@ -17,66 +23,120 @@ MOST_COLUMNS = 40  # to adjust for; the nearest in the graph are taken
 class Ordering:
     """What is known of the order of the columns, given that the cause precedes the outcome.
 
-    `graph` has `compelled` and `firm` on its edges. `unsure` are the cause's neighbours that may
-    lie on either side of it, and `leaning_before` those of them that the best guess puts before.
+    `graph` has `firm` on its edges. Of the columns that may lie on either side of the cause,
+    `unsure` are its neighbours, and `suspects` are the outcome's.
     """
 
     def __init__(
         self, graph: nx.DiGraph, tiers: Sequence[Collection[str]], cause: str, outcome: str
     ) -> None:
         self.graph, self.cause, self.outcome = graph, cause, outcome
-        level = {name: i for i, tier in enumerate(tiers) for name in tier}
-        own = level.get(cause)
-        self.earlier = {name for name, i in level.items() if own is not None and i < own}
-        self.later = {name for name, i in level.items() if own is not None and i > own}
+        self.links = graph.to_undirected()
+        self.earlier, self.later = _known_sides(graph, tiers, cause)
         firm = nx.DiGraph(edge[:2] for edge in graph.edges(data="firm") if edge[2])
         firm.add_nodes_from(graph)
         self.reversed = outcome in nx.ancestors(firm, cause)
+        if self.reversed:  # the question says that the graph is wrong about the outcome
+            firm.remove_edges_from(list(firm.out_edges(outcome)))
 
         # An edge leads on from a column unless it firmly points at that column.
-        self._onward = graph.to_undirected(as_view=True).to_directed()
+        self._onward = self.links.to_directed()
         self._onward.remove_edges_from([(child, parent) for parent, child in firm.edges])
-        neighbours = set(nx.all_neighbors(graph, cause)) - {outcome}
-        self._parents = self.earlier | (set(firm.pred[cause]) - self.later - {outcome})
-        self.unsure = sorted(neighbours - self._parents - set(firm.succ[cause]) - self.later)
-        self.leaning_before = frozenset(self.unsure) - self._leaning_after()
-
-    def _leaning_after(self) -> set[str]:
-        """The cause's children in every equivalent network that has it before the outcome."""
-        graph, cause = self.graph, self.cause
-        settled = {(a, b) for a, b, compelled in graph.edges(data="compelled") if compelled}
-        pattern = Pattern(graph, graph.edges, settled)
-        if self.outcome in pattern.loose[cause]:
-            pattern.settle(cause, self.outcome)
-        return pattern.children[cause]
-
-    def touches_cause(self, name: str) -> bool:
-        return name in nx.all_neighbors(self.graph, self.cause)
-
-    def touches_outcome(self, name: str) -> bool:
-        return name in nx.all_neighbors(self.graph, self.outcome)
-
-    def is_loose(self, name: str) -> bool:
-        """Whether equivalent networks differ on this neighbour's edge with the cause."""
-        edge = (name, self.cause) if name in self.graph.pred[self.cause] else (self.cause, name)
-        return not self.graph.edges[edge]["compelled"]
+        self._parents = self.earlier | (set(firm.pred[cause]) - self.later)
+        self._sure = {cause, outcome} | self.later
+        known = self._parents | self._sure.union(*nx.bfs_layers(firm, list(self._sure)))
+        self.unsure = sorted(set(self.links[cause]) - known)
+        self.suspects = sorted(set(self._onward[outcome]) - known - set(self.unsure))
 
     def after(self, chosen: Iterable[str]) -> set[str]:
-        """The columns that the cause may reach, if these of `unsure` precede it."""
-        parents = self._parents | set(chosen)
-        onward = nx.restricted_view(self._onward, parents, [])
-        sure = {self.cause, self.outcome} | self.later
-        return sure.union(*nx.bfs_layers(onward, list(sure - parents)))
+        """The columns that the cause may reach, if the chosen ones precede it."""
+        onward = nx.restricted_view(self._onward, (self._parents | set(chosen)) - self._sure, [])
+        return self._sure.union(*nx.bfs_layers(onward, list(self._sure)))
 
     def before(self, chosen: Iterable[str]) -> list[str]:
-        """The columns to adjust for, nearest first, if these of `unsure` precede the cause."""
-        links = self.graph.to_undirected(as_view=True)
-        steps = {
-            name: step
-            for step, layer in enumerate(nx.bfs_layers(links, [self.cause, self.outcome]))
-            for name in layer
-        }
+        """The columns to adjust for, nearest first, if the chosen ones precede the cause."""
+        layers = enumerate(nx.bfs_layers(self.links, [self.cause, self.outcome]))
+        away = {name: step for step, layer in layers for name in layer}
         return sorted(
             set(self.graph) - self.after(chosen),
-            key=lambda name: (name not in links[self.cause], steps.get(name, len(links)), name),
+            key=lambda name: (name not in self.links[self.cause], away.get(name, np.inf), name),
         )[:MOST_COLUMNS]
+
+    def is_likely_parent(self, name: str) -> bool:
+        return self.graph.edges.get((name, self.cause), {}).get("compelled", False)
+
+
+def _known_sides(
+    names: Collection[str], tiers: Sequence[Collection[str]], cause: str
+) -> tuple[set[str], set[str]]:
+    """The columns that time or the tiers put before the cause, and those that they put after it."""
+    earlier: set[str] = set()
+    later: set[str] = set()
+    for level in (
+        {name: -step.lag for name, step in steps(names).items()},
+        {name: i for i, tier in enumerate(tiers) for name in tier},
+    ):
+        if cause in level:
+            earlier |= {name for name in level if level[name] < level[cause]} - later
+            later |= {name for name in level if level[name] > level[cause]} - earlier
+    return earlier, later
+
+
+class Readings(NamedTuple):
+    """Lists of columns to adjust for, and the columns on which they differ."""
+
+    adjusted: list[list[str]]
+    either: tuple[str, ...]
+
+
+class _Fit(NamedTuple):
+    slope: float  # of the first feature
+    errors: float
+    rank: int
+
+
+def readings_of(
+    ordering: Ordering, sample: Sample, question: Question, covariate: Callable[[str], Covariate]
+) -> Readings:
+    """First every doubtful column as a confounder; then the readings that move the answer most.
+
+    Least squares finds those, as a full estimate of every reading would take too long.
+    """
+    lines = sample.cases(sample.count > 0)
+    root, outcome = np.sqrt(sample.weight[lines]), sample.outcome[lines]
+    features = cache(lambda name: covariate(name).features(lines))
+    cause = sample.cause[lines, None]
+    if question.kind == "states":
+        cause = 1.0 * (cause == [question.ends[1], *np.setdiff1d(cause, question.ends)])
+
+    def fit(target: np.ndarray, first: np.ndarray, names: Iterable[str]) -> _Fit:
+        first = (first - first.mean(axis=0)) / first.std(axis=0).clip(1e-300)
+        design = np.column_stack([first, np.ones(len(lines)), *map(features, sorted(names))])
+        design, target = design * root[:, None], target * root
+        slopes, _, rank, _ = np.linalg.lstsq(design.T @ design, design.T @ target, rcond=1e-10)
+        return _Fit(slopes[0], np.sum((target - design @ slopes) ** 2), int(rank))
+
+    def gains(short: _Fit, long: _Fit, level: float) -> bool:
+        gain = (short.errors - long.errors) / max(long.errors, 1e-300) * (len(lines) - long.rank)
+        return long.rank > short.rank and stats.chi2.sf(gain, long.rank - short.rank) < level
+
+    # A column that merely follows from the outcome tells nothing more about the cause.
+    chosen, first = set(ordering.unsure), set(ordering.before(ordering.unsure))
+    if ordering.suspects:
+        without = fit(cause[:, 0], outcome, first)
+        for name in ordering.suspects:
+            if gains(without, fit(cause[:, 0], outcome, first | {name}), 0.05):
+                chosen.add(name)
+
+    first, rises = set(ordering.before(chosen)) | chosen, {}
+    if chosen:
+        whole = fit(outcome, cause, first)
+    for name in sorted(chosen):
+        without = fit(outcome, cause, first - {name})
+        if name in ordering.links[ordering.outcome] or gains(without, whole, 0.05):
+            rises[name] = without.slope > whole.slope
+        elif not ordering.is_likely_parent(name):
+            chosen.remove(name)  # it tells nothing of the outcome, and would only blur the cause
+    flips = [{name for name in rises if rises[name] == way} for way in (True, False)]
+    every = [ordering.before(chosen - flip) for flip in [set(), *filter(None, flips)]]
+    return Readings(every, tuple(rises))

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from k2ga_core.data import Dataset
+from k2ga_core.data.cases.splitting import units
 from k2ga_core.studies.effects.question import Question
 
 MOST_TRAINING = 20_000  # cases that a model is fitted to; every case is still measured
@@ -44,12 +45,13 @@ class Sample:
         rng = np.random.default_rng(seed)
         order = rng.permutation(len(first))
         rows, count = rows[first[order]], np.rint(count[order]).astype(np.int64)
-        folds, unit = 5 if count.sum() <= _FEW_CASES else 3, _units(dataset, rows)
+        folds, unit = 5 if count.sum() <= _FEW_CASES else 3, units(dataset)
         if unit is None:  # case number i goes to fold i % folds
             edges = (np.append(0, count.cumsum())[:, None] - np.arange(folds) - 1) // folds
             line, fold = np.nonzero(dealt := np.diff(edges, axis=0))
             rows, count = rows[line], dealt[line, fold]
         else:
+            unit = pd.factorize(unit[rows])[0]
             fold = unit % folds
         weight = np.ones(len(rows)) if dataset.weights is None else dataset.weights[rows]
         weight = weight / np.average(weight, weights=count)
@@ -77,36 +79,18 @@ class Sample:
         """The 95% interval of an estimate whose error is the weighted mean of `influence`."""
         pull = self.weight * influence / self.mass.sum()
         if self.unit is None:
-            squares, units = self.count @ pull**2, self.count.sum()
+            squares, many = self.count @ pull**2, self.count.sum()
         else:
             sums = np.bincount(self.unit, self.count * pull)
-            squares, units = sums @ sums, len(np.unique(self.unit))
-        half = stats.t.ppf(0.975, units - 1) * np.sqrt(squares * units / (units - 1))
+            squares, many = sums @ sums, len(np.unique(self.unit))
+        half = stats.t.ppf(0.975, many - 1) * np.sqrt(squares * many / (many - 1))
         return Interval(float(estimate), float(estimate - half), float(estimate + half))
 
 
 def _hashes(dataset: Dataset) -> np.ndarray:
-    """Equal for rows that are alike. Numbers stand for their ranges, which depend on the model."""
-    names, total = dataset.schema.names, np.zeros(len(dataset), np.uint64)
-    columns = [
-        dataset.numbers.get(at, dataset.codes[at])
-        for at in sorted(range(len(names)), key=names.__getitem__)
-    ]
-    for column in (*columns, dataset.weights, dataset.groups, dataset.times):
+    """Equal for rows that are alike in all but their counts."""
+    total = dataset.hashes
+    for column in dataset.weights, dataset.groups, dataset.times:
         if column is not None:
-            total = pd.util.hash_array(total ^ pd.util.hash_array(column, categorize=False))
+            total = pd.util.hash_array(total ^ pd.util.hash_array(column))
     return total
-
-
-def _units(dataset: Dataset, rows: np.ndarray) -> np.ndarray | None:
-    """Groups; or else, where those are absent or too few to show a spread, blocks of time."""
-    groups, times = dataset.groups, dataset.times
-    if groups is not None:
-        unit = pd.factorize(groups[rows])[0]
-        if times is None or unit.max() >= 9:
-            return unit
-    if times is None:
-        return None
-    moments, place = np.unique(times[rows], return_inverse=True)
-    blocks = int(np.clip(len(moments) ** 0.5, min(10, len(moments)), 30))
-    return place * blocks // len(moments)
