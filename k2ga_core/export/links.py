@@ -1,4 +1,4 @@
-"""An edge in plain words: how its child differs in the rows, from one end of its parent to another."""
+"""An edge in plain words: how its child differs in the rows, between two states of its parent."""
 
 import numpy as np
 

@@ -72,7 +72,9 @@ def html(
             alone=[column for column in graph if not graph.degree(column)],
             drawn=len(shown),
             picture=picture.svg(shown).decode(),
-            links=[(each, in_words(rows, each.source, each.target)) for each in ranked[:MOST_LINKS]],
+            links=[
+                (each, in_words(rows, each.source, each.target)) for each in ranked[:MOST_LINKS]
+            ],
             effects=effects,
             studies=[_section(each) for each in studies if not hasattr(each, "adjusted_for")],
             columns=_table(result.columns, len(result.columns)),

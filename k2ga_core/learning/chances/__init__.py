@@ -1,13 +1,14 @@
 """How sure a run is of each edge and of its direction, from networks that fit nearly as well."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
 from k2ga_core.compute.team import Team
+from k2ga_core.data import Dataset
 from k2ga_core.graph.constraints import make_rules
 from k2ga_core.graph.structure import FIRM, Edge, Pattern, vote_table
 from k2ga_core.learning.chances.nearby import choices_near
@@ -16,13 +17,29 @@ from k2ga_core.learning.progress import Labels
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.scoring.tables.counting import make_rows
 from k2ga_core.search.problem import Problem
-
-if TYPE_CHECKING:
-    from k2ga_core.learning.result import Result
+from k2ga_core.settings import Settings
+lazy from k2ga_core.network import Network
 
 _DRAWS, _SWEEPS, _BURN_IN = 100, 10, 100
 # Scores are halved, as if on half of the rows: the plain posterior is surer than it is right.
 _TEMPERATURE = 2.0
+
+
+class Result(Protocol):
+    """What is needed here of a result, which itself calls this module."""
+
+    @property
+    def dataset(self) -> Dataset: ...
+    @property
+    def settings(self) -> Settings: ...
+    @property
+    def model(self) -> str: ...
+    @property
+    def graph(self) -> nx.DiGraph: ...
+    @property
+    def network(self) -> Network: ...
+    @property
+    def edge_chances(self) -> pd.DataFrame: ...
 
 
 def _problem(result: Result) -> Problem:
@@ -44,7 +61,7 @@ def edge_chances(result: Result) -> pd.DataFrame:
     `strength` is the share of the networks that join the two. `direction` is the share of those
     that point from `source` to `target`, an edge that could point either way counting half.
     """
-    names, problem = sorted(result.schema.names), _problem(result)
+    names, problem = sorted(result.graph), _problem(result)
     graph = nx.relabel_nodes(result.graph, {name: i for i, name in enumerate(names)})
     parents = [sorted(graph.pred[x]) for x in range(len(names))]
     choices = choices_near(problem, parents)

@@ -2,22 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning.chances import with_chances
+from k2ga_core.learning.result import Result
 from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
 from k2ga_core.studies.effects.question import Question, ask
 from k2ga_core.studies.effects.readings import Ordering, readings_of
 from k2ga_core.studies.effects.sample import Sample
-
-if TYPE_CHECKING:
-    from k2ga_core.learning.result import Result
 
 __all__ = ["Effect", "estimate"]
 
