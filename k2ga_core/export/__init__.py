@@ -65,6 +65,12 @@ def check_suffix(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
+def holds_tables(path: str | os.PathLike[str]) -> bool:
+    """Whether a file's name is that of a network with its probabilities."""
+    suffix = str(path).lower().removesuffix(".gz").rpartition(".")[2]
+    return suffix == "bifxml" or (suffix in FORMATS and FORMATS[suffix].tables)
+
+
 def render(subject: Network | nx.DiGraph, format: str, graph: nx.DiGraph | None = None) -> bytes:
     """The content of a file in one of `FORMATS`. A `graph` is drawn in place of a network's own."""
     chosen = FORMATS[check_suffix(f"network.{format}")]

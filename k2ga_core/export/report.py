@@ -62,6 +62,7 @@ def html(
     if len(graph) > MOST_DRAWN:
         ends = dict.fromkeys(end for each in ranked for end in (each.source, each.target))
         shown = graph.subgraph([*ends][:MOST_DRAWN]) if ends else graph
+    links = [(each, in_words(rows, each.source, each.target)) for each in ranked[:MOST_LINKS]]
     code = recipe.as_python(result.settings, name, read_options)
     page = templates().get_template("report.html")
     return xml_safe(
@@ -72,9 +73,7 @@ def html(
             alone=[column for column in graph if not graph.degree(column)],
             drawn=len(shown),
             picture=picture.svg(shown).decode(),
-            links=[
-                (each, in_words(rows, each.source, each.target)) for each in ranked[:MOST_LINKS]
-            ],
+            links=links,
             effects=effects,
             studies=[_section(each) for each in studies if not hasattr(each, "adjusted_for")],
             columns=_table(result.columns, len(result.columns)),

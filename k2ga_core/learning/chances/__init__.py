@@ -1,22 +1,19 @@
 """How sure a run is of each edge and of its direction, from networks that fit nearly as well."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
+from itertools import compress
 from typing import Protocol
 
 import networkx as nx
 import numpy as np
 import pandas as pd
 
-from k2ga_core.compute.team import Team
 from k2ga_core.data import Dataset
-from k2ga_core.graph.constraints import make_rules
 from k2ga_core.graph.structure import FIRM, Edge, Pattern, vote_table
 from k2ga_core.learning.chances.nearby import choices_near
 from k2ga_core.learning.chances.walk import draw
-from k2ga_core.learning.progress import Labels
-from k2ga_core.scoring.scorer import Scorer
-from k2ga_core.scoring.tables.counting import make_rows
-from k2ga_core.search.problem import Problem
+from k2ga_core.learning.problems import problem_of
 from k2ga_core.settings import Settings
 lazy from k2ga_core.network import Network
 
@@ -42,47 +39,48 @@ class Result(Protocol):
     def edge_chances(self) -> pd.DataFrame: ...
 
 
-def _problem(result: Result) -> Problem:
-    labels, dataset = Labels(result.schema.names), result.dataset
-    arity = dataset.schema.arity
-    scorer = Scorer(
-        make_rows(dataset.codes, arity[labels.position], labels.position), result.settings, Team(1)
-    )
-    return Problem(
-        scorer,
-        make_rules(result.settings, labels.sorted, arity[labels.position].tolist()),
-        result.settings,
-    )
-
-
 def edge_chances(result: Result) -> pd.DataFrame:
     """A row for each pair that some drawn network joins, strongest first.
 
     `strength` is the share of the networks that join the two. `direction` is the share of those
     that point from `source` to `target`, an edge that could point either way counting half.
     """
-    names, problem = sorted(result.graph), _problem(result)
-    graph = nx.relabel_nodes(result.graph, {name: i for i, name in enumerate(names)})
-    parents = [sorted(graph.pred[x]) for x in range(len(names))]
+    problem, graph = problem_of(result.dataset, result.settings, result.model), result.graph
+    names, halves = sorted(graph), Counter[Edge]()
+
+    def count(edges: Iterable[Edge], settled: Callable[[str, str], bool], times: int) -> None:
+        for a, b in edges:
+            halves[a, b] += times
+            halves[(a, b) if settled(a, b) else (b, a)] += times
+
+    # The run's own network has a vote, so that each of its edges has a row.
+    count(graph.edges, lambda a, b: graph.edges[a, b]["compelled"], 1)
+    number = {name: i for i, name in enumerate(names)}
+    parents = [
+        sorted(number[each] for each in _best_parents(graph, name)[: problem.rules.max_parents])
+        for name in names
+    ]
     choices = choices_near(problem, parents)
     choices = choices._replace(score=choices.score / _TEMPERATURE)
-    theta = (np.argsort(list(nx.lexicographical_topological_sort(graph))) + 0.5) / len(names)
-    steps = np.array([_BURN_IN] + [_SWEEPS] * (_DRAWS - 2))
-    drawn = draw(choices, theta, steps, np.random.default_rng(result.settings.seed))
-    own = [(1 << len(some)) - 1 for some in parents]
-
-    halves: Counter[Edge] = Counter()
+    order = [number[name] for name in nx.lexicographical_topological_sort(graph)]
+    theta, rng = (np.argsort(order) + 0.5) / len(names), np.random.default_rng(result.settings.seed)
+    drawn = draw(choices, theta, [_BURN_IN] + [_SWEEPS] * (_DRAWS - 2), rng)
     slots = 1 << np.arange(choices.partners.shape[1])
-    for masks, times in zip(*np.unique([own, *drawn], axis=0, return_counts=True), strict=True):
+    for masks, times in zip(*np.unique(drawn, axis=0, return_counts=True), strict=True):
         child, slot = np.nonzero(masks[:, None] & slots)
         parent = choices.partners[child, slot]
         edges = [(names[a], names[b]) for a, b in zip(parent.tolist(), child.tolist(), strict=True)]
-        pinned = {edges[i] for i in np.flatnonzero(~problem.rules.allowed[parent, child])}
-        pattern = Pattern(names, edges, pinned)
-        for a, b in edges:
-            halves[a, b] += int(times)
-            halves[(a, b) if pattern.settled(a, b) else (b, a)] += int(times)
+        pinned = set(compress(edges, ~problem.rules.allowed[parent, child]))
+        count(edges, Pattern(names, edges, pinned).settled, int(times))
     return vote_table(halves, _DRAWS)
+
+
+def _best_parents(graph: nx.DiGraph, child: str) -> list[str]:
+    """Required ones first, then by weight. A target may have more than a search would allow."""
+    about = graph.pred[child]
+    return sorted(
+        about, key=lambda name: (not about[name]["required"], -about[name]["weight"], name)
+    )
 
 
 def with_chances(result: Result) -> nx.DiGraph:

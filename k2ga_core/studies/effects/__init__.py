@@ -1,6 +1,6 @@
 """The effect of one column on another, with an interval, measured on the rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -14,7 +14,7 @@ from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
 from k2ga_core.studies.effects.question import Question, ask
-from k2ga_core.studies.effects.readings import Ordering, readings_of
+from k2ga_core.studies.effects.readings import Ordering, Readings, readings_of
 from k2ga_core.studies.effects.sample import Sample
 
 __all__ = ["Effect", "estimate"]
@@ -52,25 +52,51 @@ def estimate(
 
     covariate = cache(lambda name: Covariate(dataset, name, sample))
     with threadpool_limits(1):  # small fits gain nothing from threads, and sums keep their order
-        readings, either = readings_of(ordering, sample, question, covariate)
-        found: list[Measured] = []
-        for names in readings:
+        readings = readings_of(ordering, sample, question, covariate)
+
+        def attempt(names: Sequence[str]) -> Measured | None:
             try:
-                found.append(measure(sample, question, [*map(covariate, names)]))
+                return measure(sample, question, [*map(covariate, names)])
             except NoOverlap:
-                if not found:
-                    raise _no_overlap(ordering, question, names) from None
-    reach = [end for each in found for end in each.interval]
+                return None
+
+        found = _measured(readings, ordering, question, attempt)
+    (names, first), *_ = found.items()
+    reach = [end for each in found.values() for end in each.interval]
     doubts = Doubts(
-        either=either,
-        unmatched=found[0].unmatched,
-        unmeasured=len(found) < len(readings),
+        either=readings.either,
+        unmatched=first.unmatched,
+        unmeasured=any(tuple(each) not in found for each in readings.adjusted),
         reversed=ordering.reversed,
         seen_after=tuple(sorted(set(seen) & ordering.after(ordering.unsure + ordering.suspects))),
     )
-    adjusted_for = [name for name in dataset.schema.names if name in readings[0]]
-    middle = found[0].interval.estimate
+    adjusted_for = [name for name in dataset.schema.names if name in names]
+    middle = first.interval.estimate
     return Effect(middle, min(reach), max(reach), adjusted_for, doubts=doubts, **asked)
+
+
+def _measured(
+    readings: Readings,
+    ordering: Ordering,
+    question: Question,
+    attempt: Callable[[Sequence[str]], Measured | None],
+) -> dict[tuple[str, ...], Measured]:
+    """Each reading in which there is overlap. Unless the first is one, the question is refused.
+
+    The exception is a number in a formula, such as total = price × amount. Any of its terms
+    follows from the others, which says nothing of what came first.
+    """
+    first, *others = readings.adjusted
+    tried = {tuple(first): attempt(first)}
+    if not tried[tuple(first)]:
+        doubtful = [name for name in first if name in readings.either]
+        if question.kind == "states" or not (doubtful and all(attempt([x]) for x in doubtful)):
+            raise _no_overlap(ordering, question, first)
+        others.append(ordering.before(()))
+    tried |= {names: attempt(names) for names in dict.fromkeys(map(tuple, others))}
+    if not any(tried.values()):
+        raise _no_overlap(ordering, question, first)
+    return {names: each for names, each in tried.items() if each}
 
 
 def _code(outcome: str, cause: str, **options: Any) -> str:

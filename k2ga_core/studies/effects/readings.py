@@ -44,9 +44,14 @@ class Ordering:
         self._onward.remove_edges_from([(child, parent) for parent, child in firm.edges])
         self._parents = self.earlier | (set(firm.pred[cause]) - self.later)
         self._sure = {cause, outcome} | self.later
-        known = self._parents | self._sure.union(*nx.bfs_layers(firm, list(self._sure)))
-        self.unsure = sorted(set(self.links[cause]) - known)
-        self.suspects = sorted(set(self._onward[outcome]) - known - set(self.unsure))
+        self.unsure = sorted(set(self.links[cause]) - self._parents - self._firmly_from(firm))
+        # Without its edge to the cause, a confounder can look like a firm child of the outcome.
+        firm.remove_edges_from(list(firm.out_edges(outcome)))
+        known = self._parents | self._firmly_from(firm) | set(self.links[cause])
+        self.suspects = sorted(set(self._onward[outcome]) - known)
+
+    def _firmly_from(self, firm: nx.DiGraph) -> set[str]:
+        return self._sure.union(*nx.bfs_layers(firm, list(self._sure)))
 
     def after(self, chosen: Iterable[str]) -> set[str]:
         """The columns that the cause may reach, if the chosen ones precede it."""
@@ -123,9 +128,10 @@ def readings_of(
     # A column that merely follows from the outcome tells nothing more about the cause.
     chosen, first = set(ordering.unsure), set(ordering.before(ordering.unsure))
     if ordering.suspects:
+        first.add(ordering.outcome)
         without = fit(cause[:, 0], outcome, first)
         for name in ordering.suspects:
-            if gains(without, fit(cause[:, 0], outcome, first | {name}), 0.05):
+            if gains(without, fit(cause[:, 0], outcome, first | {name}), 0.01):
                 chosen.add(name)
 
     first, rises = set(ordering.before(chosen)) | chosen, {}
