@@ -1,5 +1,6 @@
 """How one network differs from another, counting only what data could tell apart."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import networkx as nx
@@ -40,10 +41,11 @@ class Comparison(NamedTuple):
 def compare(graph: nx.DiGraph, reference: nx.DiGraph) -> Comparison:
     """Compare equivalence classes, on the graph's nodes.
 
-    Names match whatever their letter case and outer spaces, unless that is ambiguous. A reference
+    Names match whatever their letter case, spaces and marks, unless that is ambiguous. A reference
     with a cycle, as experts' diagrams can have, is taken with its arrows as drawn.
     """
-    reference = nx.relabel_nodes(reference, _respelt(graph, reference))
+    for key in (_folded, _letters):
+        reference = nx.relabel_nodes(reference, _respelt(graph, reference, key))
     ignored = [name for name in reference if name not in graph]
     if ignored and len(ignored) == len(reference):
         raise K2GAError(
@@ -73,11 +75,24 @@ def _arrows(graph: nx.DiGraph) -> dict[frozenset[str], tuple[Edge, bool]]:
     return {frozenset((a, b)): ((a, b), not graph.has_edge(b, a)) for a, b in edges}
 
 
-def _respelt(graph: nx.DiGraph, reference: nx.DiGraph) -> dict[str, str]:
+def _folded(name: str) -> str:
+    return str(name).strip().casefold()
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, _folded(name))) or name
+
+
+def _respelt(
+    graph: nx.DiGraph, reference: nx.DiGraph, spelt: Callable[[str], str]
+) -> dict[str, str]:
+    """The graph's name for each reference node that it spells otherwise, or knows by its id."""
+
     def unmatched(own: nx.DiGraph, other: nx.DiGraph) -> dict[str, list[str]]:
         by_key: dict[str, list[str]] = {}
         for name in set(own) - set(other):
-            by_key.setdefault(str(name).strip().casefold(), []).append(name)
+            for key in {spelt(name), spelt(own.nodes[name].get("id", name))}:
+                by_key.setdefault(key, []).append(name)
         return by_key
 
     ours = unmatched(graph, reference)

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -201,8 +200,10 @@ class Delimited:
         sample = "\n".join(texts)
         marks = [mark for mark in ",;\t|" if sample.count(mark) > len(texts) / 4]
         if not marks:  # spaces separate cells only where nothing else could, and they do it evenly
-            widths = Counter(len(re.findall(r'"[^"]*"|\S+', text)) for text in texts)
-            return " " if max(widths.values(), default=0) > 0.8 * len(texts) else ","
+            widths = [len(re.findall(r'"[^"]*"|\S+', text)) for text in texts]
+            usual = max(widths, key=widths.count, default=0)
+            above_names = usual > 2 and texts[0].startswith('"') and widths[0] == usual - 1  # R's
+            return " " if widths.count(usual) + above_names > 0.8 * len(texts) else ","
         if any(len({text.count(mark) for text in texts}) == 1 for mark in marks if mark != ","):
             marks = [mark for mark in marks if mark != ","]  # commas can be even by chance: 1,5;2,5
         with suppress(clevercsv.Error):

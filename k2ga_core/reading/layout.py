@@ -19,6 +19,7 @@ GAP_MARKERS = (
 )
 NUMBER = re.compile(r"[-+−]?[$€£]?\.?\d[\d.,]*([eE][-+]?\d+)?%?")
 _YEAR = re.compile(r"(1[89]|20)\d\d(\.0)?")
+_UNSAID = {*GAP_MARKERS, "", "*", "."}  # cells that tell nothing about their column
 _MOST_TITLE_ROWS = 30
 _MOST_HEADER_ROWS = 4
 
@@ -200,7 +201,7 @@ def _are_numbers(cells: list[str]) -> bool:
 
 
 def _column(rows: Rows, j: int) -> list[str]:
-    return [row[j] for row in rows if j < len(row) and row[j] and row[j] not in GAP_MARKERS]
+    return [row[j] for row in rows if j < len(row) and row[j] not in _UNSAID]
 
 
 def _votes(row: Sequence[str], below: Rows) -> list[int]:
@@ -208,7 +209,7 @@ def _votes(row: Sequence[str], below: Rows) -> list[int]:
     for j, cell in enumerate(row):
         column = _column(below, j)
         values = set(column)
-        if not cell or cell in GAP_MARKERS or not column:
+        if cell in _UNSAID or not column:
             votes.append(0)
         elif sum(bool(NUMBER.fullmatch(each)) for each in values) > 0.8 * len(values):
             unlike = len(column) >= 20 and len(values) <= 5 and cell not in values
@@ -229,6 +230,7 @@ def _more_headers(below: Rows) -> int:
         if any(map(NUMBER.fullmatch, row)):
             return count
         votes = _votes(row, below[_MOST_HEADER_ROWS:])
-        if min(votes) < 0 or sum(votes) < max(2, len(votes) / 3):
+        dashes = not "".join(row).strip("-–—")  # a rule, or units where there are none
+        if min(votes) < 0 or sum(votes) < (1 if dashes else max(2, len(votes) / 3)):
             return count
     return 0

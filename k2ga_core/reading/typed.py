@@ -30,7 +30,11 @@ _BINARY = {
     _SAS_MAGIC: "SAS",
     rb"HEADER RECORD\*{7}LIB": "SAS transport",
 }
-_TEXTUAL = {rb'\s*(\[\s*)?\{\s*"': "JSON", rb"(?i)(\s*+%.*+)*+\s*+@relation\b": "ARFF"}
+_REMARK = rb"(?:```|//|#).*+"  # a line of a JSON file that is not JSON
+_TEXTUAL = {
+    rb'(\s*+%b)*+\s*(\[\s*)?\{\s*"' % _REMARK: "JSON",
+    rb"(?i)(\s*+%.*+)*+\s*+@relation\b": "ARFF",
+}
 
 
 @dataclass
@@ -86,6 +90,7 @@ def _parquet(content: bytes) -> pd.DataFrame:
 
 
 def _json(content: bytes) -> pd.DataFrame:
+    content = re.sub(rb"(?m)^%b" % _REMARK, b"", content.replace(b"\r", b"\n"))
     lines = not content.lstrip().startswith(b"[")
     as_written: dict[str, Any] = {"dtype": False, "convert_axes": False}
     return pd.read_json(io.BytesIO(content), lines=lines, precise_float=True, **as_written)

@@ -79,8 +79,9 @@ def test_a_sas_transport_file_is_read_and_a_damaged_one_refused(tmp_path):
         '{"the town": "Orléans", "n": 1, "day": "2024-01-31", "tags": [1]}\n'
         '{"the town": "Le Mans", "n": null}\n',
         '[{"the town": "Orléans", "n": 1, "day": "2024-01-31"}, {"the town": "Le Mans"}]',
+        '// two\r{"the town": "Orléans", "n": 1, "day": "2024-01-31"}\r{"the town": "Le Mans"}\r',
     ],
-    ids=["ARFF", "JSON lines", "JSON"],
+    ids=["ARFF", "JSON lines", "JSON", "with a remark"],
 )
 def test_arff_and_json_give_their_cells(content):
     expected = {"the town": ["Orléans", "Le Mans"], "n": ["1", ""], "day": ["2024-01-31", ""]}

@@ -96,6 +96,8 @@ def _lies_apart(code: float, rest: np.ndarray, rows: int, share: float) -> bool:
     if share > 2 / 3:  # what nearly every row holds is an answer, such as "never"
         return False
     if len(rest) > _EDGE:
+        if abs(rest[len(rest) // 2] - rest[0]) < span / 5:  # a long tail may end in a cap of nines
+            return distance >= 5 * span
         spacing = abs(rest[-1] - rest[-_EDGE]) / (_EDGE - 1)
         if rows >= _SPIKE and distance >= max(10 * spacing, span / 10):
             return True
