@@ -110,7 +110,12 @@ def survey(
     )
     if plain and not may_have_roles(names, plain[1], settings):
         explain = cache(partial(_settle_all, source, None, _NO_ROLES, settings))
-        schema = Schema(names, plain[1], lambda: [each.column for each in explain() if each.column])
+        schema = Schema(
+            names,
+            plain[1],
+            lambda: [each.column for each in explain() if each.column],
+            may_have_scales=any(array.ordered for array in arrays),
+        )
         return Prepared(table, Dataset(schema, plain[0]), np.arange(len(table)), explain)
 
     roles = Roles.of(settings, partial(_source_of, names, choices))
@@ -177,11 +182,12 @@ def _settle_all(
     source: Source, rows: np.ndarray | None, roles: Roles, settings: Settings
 ) -> list[Outcome]:
     apart = roles.left_out(settings.lags)
+    cases = source.amounts(roles.counts, rows, True).astype(np.int64) if roles.counts else None
 
     def one(name: str) -> Outcome:
         own = source.choices.get(name, _NO_CHOICES)
         own = Choices(use=False, name=own.name) if name in apart else own
-        return settle(name, source.arrays[name], rows, own, settings, source.table_decimal)
+        return settle(name, source.arrays[name], rows, own, settings, source.table_decimal, cases)
 
     if all(len(array) < _WORTH_THREADS for array in source.arrays.values()):
         return list(map(one, source.arrays))
@@ -223,12 +229,12 @@ def _choices(given: Mapping[str, Any], names: list[str]) -> dict[str, Choices]:
 
 def rows_outside(rows: pd.DataFrame, settings: Settings) -> dict[str, int]:
     """For each filter, how many of these new rows have a value that it would not keep."""
-    names, found = distinct_names(rows.columns), {}
+    names, found, markers = distinct_names(rows.columns), {}, settings.gap_markers
     choices = _choices({n: each for n, each in settings.columns.items() if n in names}, names)
     for name, wanted in settings.filters.items():
         with suppress(K2GAError):  # the rows lack that column, or its numbers
-            kept = _kept(rows, choices, name, wanted, strict=False)
-            found[name] = int((~kept & ~_kept(rows, choices, name, "", strict=False)).sum())
+            kept = _kept(rows, choices, name, wanted, markers, strict=False)
+            found[name] = int((~kept & ~_kept(rows, choices, name, "", markers, strict=False)).sum())
     return {name: count for name, count in found.items() if count}
 
 
@@ -236,7 +242,7 @@ def _filtered(
     table: pd.DataFrame, settings: Settings, choices: dict[str, Choices], rows: np.ndarray | None
 ) -> np.ndarray | None:
     for name, wanted in settings.filters.items():
-        keep = _kept(table, choices, name, wanted)
+        keep = _kept(table, choices, name, wanted, settings.gap_markers)
         rows = np.flatnonzero(keep) if rows is None else rows[keep[rows]]
         if not len(rows):
             raise K2GAError(
@@ -246,12 +252,12 @@ def _filtered(
 
 
 def _kept(
-    table: pd.DataFrame, choices: dict[str, Choices], name: str, wanted: Any, strict: bool = True
+    table: pd.DataFrame, choices: dict[str, Choices], name: str, wanted: Any, markers: tuple[str, ...], strict: bool = True
 ) -> np.ndarray:
     names = distinct_names(table.columns)
     source = _source_of(names, choices, name)
     array = table.iloc[:, names.index(source)].array
     if isinstance(wanted, Mapping):
         own = choices.get(source, _NO_CHOICES)
-        return rows_in_range(name, array, wanted, own, partial(_decimal_mark, table))
+        return rows_in_range(name, array, wanted, own, partial(_decimal_mark, table), markers)
     return matching_rows(name, array, wanted, strict)

@@ -10,6 +10,8 @@ The CSV has the columns `kind`, `from`, `to` and `tier`:
     closed tier,Smoker,,1
 """
 
+import csv
+import io
 import math
 import os
 import re
@@ -18,13 +20,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-lazy import pandas as pd
-
 from k2ga_core.errors import K2GAError, unknown
-from k2ga_core.formulas import unescape
+from k2ga_core.formulas import escape, unescape
 from k2ga_core.settings import Settings
 lazy from k2ga_core.data import read_table
-lazy from k2ga_core.export.spreadsheet import safe_csv
 
 FORBID_CONNECTION, FORBID_DIRECTION = "forbid connection", "forbid direction"
 REQUIRE, TIER, CLOSED_TIER = "require", "tier", "closed tier"
@@ -147,7 +146,8 @@ class ConstraintList:
 
     def to_csv(self) -> bytes:
         rows = [(each.kind, each.source, each.target, str(each.tier or "")) for each in self]
-        return safe_csv(pd.DataFrame(rows, columns=list(_HEADER)))
+        csv.writer(text := io.StringIO()).writerows(map(escape, row) for row in [_HEADER, *rows])
+        return text.getvalue().encode("utf-8-sig")
 
     @classmethod
     def from_csv(cls, source: str | os.PathLike[str] | bytes) -> ConstraintList:

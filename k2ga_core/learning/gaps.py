@@ -1,6 +1,6 @@
 """Structural EM: fill each gap at random, learn a network, redraw the gaps from it, and repeat."""
 
-import math, os
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from k2ga_core.compute.cache import scramble
 from k2ga_core.compute.kernels import inline, inner, kernel
 from k2ga_core.compute.machine import is_raised
 from k2ga_core.compute.team import Team
-from k2ga_core.data import GAP, Dataset, Schema
+from k2ga_core.data import GAP, Dataset
 from k2ga_core.graph.constraints import Rules
 from k2ga_core.scoring import make_scorer
 from k2ga_core.search.methods import make_method
@@ -57,12 +57,6 @@ class Room(NamedTuple):
     inner_chance: np.ndarray
 
 
-def complete(codes, arity, rules, settings, team, report):  # SHIM, until learner.py calls fill
-    dataset = Dataset(Schema([f"{i:05}" for i in range(len(codes))], arity, list), codes)
-    filled, parents = fill(dataset, np.arange(len(codes)), rules, settings, team, report)
-    return filled.codes, parents
-
-
 def fill(
     dataset: Dataset,
     position: np.ndarray,
@@ -87,12 +81,11 @@ def fill(
 
     shares = np.array([mass.sum(where=missing) for missing in gaps]) / mass.sum()
     rounds = min(_MOST_ROUNDS, 2 + math.ceil(40 * max(shares.mean(), shares.max() / 3)))
-    rounds = int(rounds*float(os.environ.get("R",1)))
     parents = None
     for done in range(rounds):
         brief = settings.but(**_BRIEF, seed=int(rng.integers(2**62)))
         scorer = make_scorer(ordered.filled(codes[number]), "tables", brief, team, position)
-        problem = Problem(scorer, rules, brief, start=parents if os.environ.get("WARM") else None)
+        problem = Problem(scorer, rules, brief, start=parents)
         report(problem, done / rounds)
         method = make_method(problem)
         for _ in range(_GENERATIONS):

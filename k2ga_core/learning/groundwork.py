@@ -44,11 +44,8 @@ class Groundwork:
         choice = self._choice or choose(self._dataset, first, team, partial(show, "model"))
         dataset, network = choice.dataset, choice.network
         if choice.model == "tables" and dataset.has_gaps:
-            filled, last = gaps.complete(
-                dataset.codes[position], dataset.schema.arity[position], rules_of(dataset, first),
-                first, team, partial(show, "gaps"),
-            )  # fmt: skip
-            dataset, network = dataset.filled(filled[np.argsort(position)]), last
+            rules, report = rules_of(dataset, first), partial(show, "gaps")
+            dataset, network = gaps.fill(dataset, position, rules, first, team, report)
         scorer = make_scorer(dataset, choice.model, settings, team, position, choice.scorer)
         if team.halted and (network is not None or dataset.has_gaps):
             return Ground(choice.model, choice.reason, scorer, network)

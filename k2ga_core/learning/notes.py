@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from k2ga_core.data import GAP, Prepared
+from k2ga_core.data import GAP, Dataset, Prepared
 from k2ga_core.data.cases import repeats
 from k2ga_core.data.cases.series import first_tie
 from k2ga_core.data.cases.source import words
@@ -15,9 +15,9 @@ from k2ga_core.data.filters import filter_values
 from k2ga_core.data.report import describe_block
 from k2ga_core.reading.spelling import counted, quoted
 from k2ga_core.settings import Settings
-lazy from k2ga_core.learning.result import Result
 
 MOST = 6
+_UNDO = {"missing-code": "Keep them as values"}
 _WEIGHT_NAME = re.compile(
     r"(?P<sure>(sampl(e|ing)|survey|design|final|person|household|case|population) ?(weight|wt)s?"
     r"|[pf]weights?|\w*(wgt|wght)\w*|(per|hh)wt)|weights?|wt"
@@ -33,7 +33,16 @@ class Note(NamedTuple):
     changes: Mapping[str, Any] = {}
 
 
-def find(result: Result) -> list[Note]:
+class Run(Protocol):
+    """What the notes need of a result."""
+
+    dataset: Dataset
+    settings: Settings
+    account: Any
+    stop_reason: str
+
+
+def find(result: Run) -> list[Note]:
     """The notes on a result. Those that need its table are missing if it has none."""
     notes = [*_repeats(result), *_few_rows(result)]
     if isinstance(prepared := result.account, Prepared):
@@ -42,7 +51,7 @@ def find(result: Result) -> list[Note]:
     return [*notes, *_blanks(result), *_cut_short(result)][:MOST]
 
 
-def _repeats(result: Result) -> Iterator[Note]:
+def _repeats(result: Run) -> Iterator[Note]:
     dataset = result.dataset.observed
     if dataset.counts is not None or result.settings.distinct:
         return
@@ -56,8 +65,8 @@ def _repeats(result: Result) -> Iterator[Note]:
     yield Note(f"{text}. {harm}", "Count each once", {"distinct": True})
 
 
-def _few_rows(result: Result) -> Iterator[Note]:
-    cases, columns = round(result.dataset.size), len(result.schema.names)
+def _few_rows(result: Run) -> Iterator[Note]:
+    cases, columns = round(result.dataset.size), len(result.dataset.schema.names)
     if cases < max(50, columns):
         yield Note(
             f"With {counted(cases, 'case')} for {columns:,} columns, only the strongest "
@@ -138,22 +147,21 @@ def _columns(prepared: Prepared, settings: Settings) -> Iterator[Note]:
         for caution in outcome.warnings:
             by_kind.setdefault(caution.kind, []).append((outcome.source, caution))
     for (source, first), *rest in by_kind.values():
-        text = first.text if f'"{source}"' in first.text else f'"{source}": {first.text}'
-        text += f" See also {quoted(name for name, _ in rest)}." * bool(rest)
+        text = first.text + f" See also {quoted(name for name, _ in rest)}." * bool(rest)
         undone = {
             name: {**settings.columns.get(name, {}), **caution.undo}
             for name, caution in [(source, first), *rest]
             if caution.undo
         }
-        remedy = "Keep them as values" if first.kind == "missing-code" else "Read it the other way"
+        remedy = _UNDO.get(first.kind, "Read it the other way")
         yield Note(text, remedy, {"columns": {**settings.columns, **undone}}) if undone else Note(text)
 
 
-def _blanks(result: Result) -> Iterator[Note]:
+def _blanks(result: Run) -> Iterator[Note]:
     if (guessed := result.dataset.guessed) is None:
         return
     shares = np.average(guessed, axis=1, weights=result.dataset.counts)
-    if names := [result.schema.names[i] for i in np.flatnonzero(shares > 0.5)]:
+    if names := [result.dataset.schema.names[i] for i in np.flatnonzero(shares > 0.5)]:
         yield Note(
             f"Over half of {quoted(names)} is blank, and was taken to be unknown. That is wrong "
             "if a blank is itself an answer.",
@@ -162,14 +170,14 @@ def _blanks(result: Result) -> Iterator[Note]:
         )
 
 
-def _with_choice(result: Result, names: list[str], **choice: Any) -> dict[str, Any]:
-    own, timed = result.settings.columns, steps(result.schema.names) if result.settings.lags else {}
+def _with_choice(result: Run, names: list[str], **choice: Any) -> dict[str, Any]:
+    own, timed = result.settings.columns, steps(result.dataset.schema.names) if result.settings.lags else {}
     present = (timed[name].source if name in timed else name for name in names)
-    sources = (result.schema.columns[name].source for name in present)
+    sources = (result.dataset.schema.columns[name].source for name in present)
     return {**own, **{source: {**own.get(source, {}), **choice} for source in sources}}
 
 
-def _cut_short(result: Result) -> Iterator[Note]:
+def _cut_short(result: Run) -> Iterator[Note]:
     text = "The search was cut short, so a better network may exist."
     if result.stop_reason == "time_limit":
         yield Note(text, "Lift the time limit", {"time_limit": None})

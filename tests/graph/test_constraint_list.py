@@ -10,6 +10,7 @@ from k2ga_core.graph.constraint_list import (
     Constraint,
     ConstraintList,
 )
+from k2ga_core.graph.constraints import make_rules
 from k2ga_core.settings import Settings
 
 KEYWORDS = {
@@ -96,3 +97,29 @@ def test_nothing_but_a_refusal_comes_out_of_the_reader(content):
     except K2GAError:
         return
     assert len(ConstraintList.of(Settings.of(**listed.keywords()))) == len(listed)
+
+
+def test_a_closed_tier_has_no_edge_inside_and_survives_a_csv():
+    settings = Settings.of(closed_tiers=[["a", "b"]])
+    listed = ConstraintList.from_csv(ConstraintList.of(settings).to_csv())
+    assert listed.keywords()["closed_tiers"] == (("a", "b"),)
+    assert listed.ruled_out([("a", "b"), ("b", "a"), ("a", "c")]) == [("a", "b"), ("b", "a")]
+    allowed = make_rules(settings, [*"abc"], [2] * 3).allowed
+    assert allowed.astype(int).tolist() == [[0, 0, 1], [0, 0, 1], [1, 1, 0]]
+    with pytest.raises(K2GAError, match="closed tier"):
+        make_rules(settings.but(required_edges=[("a", "b")]), [*"abc"], [2] * 3)
+
+
+def test_a_knowledge_file_of_tetrads_is_read(tmp_path):
+    text = "/knowledge\naddtemporal\n\n1*- a b\n2 c\n3  d\n\n"
+    text += "forbiddirect\nc d\n\nrequiredirect\na c\n"
+    (path := tmp_path / "knowledge.txt").write_text(text, "utf-8")
+    assert ConstraintList.from_csv(path).keywords() == {
+        "forbidden_pairs": (),
+        "forbidden_edges": (("c", "d"), ("a", "d"), ("b", "d")),
+        "required_edges": (("a", "c"),),
+        "tiers": (("a", "b"), ("c",), ("d",)),
+        "closed_tiers": (("a", "b"),),
+    }
+    with pytest.raises(K2GAError, match='Line 3 of the knowledge file, "a b c"'):
+        ConstraintList.from_csv(b"/knowledge\nforbiddirect\na b c")
