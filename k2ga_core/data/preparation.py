@@ -234,7 +234,9 @@ def rows_outside(rows: pd.DataFrame, settings: Settings) -> dict[str, int]:
     for name, wanted in settings.filters.items():
         with suppress(K2GAError):  # the rows lack that column, or its numbers
             kept = _kept(rows, choices, name, wanted, markers, strict=False)
-            found[name] = int((~kept & ~_kept(rows, choices, name, "", markers, strict=False)).sum())
+            found[name] = int(
+                (~kept & ~_kept(rows, choices, name, "", markers, strict=False)).sum()
+            )
     return {name: count for name, count in found.items() if count}
 
 
@@ -252,7 +254,12 @@ def _filtered(
 
 
 def _kept(
-    table: pd.DataFrame, choices: dict[str, Choices], name: str, wanted: Any, markers: tuple[str, ...], strict: bool = True
+    table: pd.DataFrame,
+    choices: dict[str, Choices],
+    name: str,
+    wanted: Any,
+    markers: tuple[str, ...],
+    strict: bool = True,
 ) -> np.ndarray:
     names = distinct_names(table.columns)
     source = _source_of(names, choices, name)

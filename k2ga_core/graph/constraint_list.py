@@ -147,7 +147,8 @@ class ConstraintList:
     def to_csv(self) -> bytes:
         rows = [(each.kind, each.source, each.target, str(each.tier or "")) for each in self]
         csv.writer(text := io.StringIO()).writerows(map(escape, row) for row in [_HEADER, *rows])
-        return text.getvalue().encode("utf-8-sig")
+        # Without a byte order mark, Excel takes UTF-8 for the system's own encoding.
+        return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
 
     @classmethod
     def from_csv(cls, source: str | os.PathLike[str] | bytes) -> ConstraintList:

@@ -77,6 +77,9 @@ def make_rules(settings: Settings, names: Sequence[str], arity: Sequence[int]) -
     if settings.required_edges:
         _check_required(settings, dict(zip(names, map(int, arity), strict=True)))
         allowed &= ~required.T
+    if settings.target is not None:  # a column that may predict the target is not its child
+        aim = find(settings.target)
+        allowed[allowed[aim].copy(), aim] = False
     return Rules(allowed, required, min(settings.max_parents, limits.PARENTS, n - 1))
 
 

@@ -53,7 +53,8 @@ def find(result: Run) -> list[Note]:
 
 def _repeats(result: Run) -> Iterator[Note]:
     dataset = result.dataset.observed
-    if dataset.counts is not None or result.settings.distinct:
+    expected = dataset.groups is not None and dataset.times is None  # a unit may well repeat itself
+    if expected or dataset.counts is not None or result.settings.distinct:
         return
     if (times := repeats.copies(dataset)) > 1:
         text = f"Every row is there {times:,} times"
@@ -136,8 +137,12 @@ def _skipped(prepared: Prepared, settings: Settings) -> Iterator[Note]:
             continue
         gone = column.states.index(block.state)
         values = filter_values(prepared.table[column.source].array.take(prepared.rows))
-        kept = [each for each, code in zip(values, column.look_up(values), strict=True) if code != gone]
-        yield Note(text, "Leave those rows out", {"filters": {**settings.filters, column.source: kept}})
+        kept = [
+            each for each, code in zip(values, column.look_up(values), strict=True) if code != gone
+        ]
+        yield Note(
+            text, "Leave those rows out", {"filters": {**settings.filters, column.source: kept}}
+        )
 
 
 def _columns(prepared: Prepared, settings: Settings) -> Iterator[Note]:
@@ -154,7 +159,11 @@ def _columns(prepared: Prepared, settings: Settings) -> Iterator[Note]:
             if caution.undo
         }
         remedy = _UNDO.get(first.kind, "Read it the other way")
-        yield Note(text, remedy, {"columns": {**settings.columns, **undone}}) if undone else Note(text)
+        yield (
+            Note(text, remedy, {"columns": {**settings.columns, **undone}})
+            if undone
+            else Note(text)
+        )
 
 
 def _blanks(result: Run) -> Iterator[Note]:
@@ -171,7 +180,10 @@ def _blanks(result: Run) -> Iterator[Note]:
 
 
 def _with_choice(result: Run, names: list[str], **choice: Any) -> dict[str, Any]:
-    own, timed = result.settings.columns, steps(result.dataset.schema.names) if result.settings.lags else {}
+    own, timed = (
+        result.settings.columns,
+        steps(result.dataset.schema.names) if result.settings.lags else {},
+    )
     present = (timed[name].source if name in timed else name for name in names)
     sources = (result.dataset.schema.columns[name].source for name in present)
     return {**own, **{source: {**own.get(source, {}), **choice} for source in sources}}

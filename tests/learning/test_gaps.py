@@ -17,12 +17,14 @@ def blanked(table, share, seed=0):
 
 @pytest.mark.parametrize("blank", [[1], [0, 1, 2], [1, 2, 3]], ids=str)
 def test_gaps_are_drawn_from_their_distribution_given_the_rest_of_their_row(blank):
-    arity, parents = np.array([2, 3, 2, 2]), [[], [0], [0, 1, 3], []]
+    arity, parents = np.array([2, 3, 2, 2]), [[], [0], [0, 1], [2]]
     codes, gaps = naive.random_codes(np.random.default_rng(3), 30, arity), np.zeros((4, 30), bool)
     gaps[blank, 10], wanted = True, np.empty(arity[blank])
     for states in np.ndindex(wanted.shape):
         codes[blank, 10] = states
-        wanted[states] = np.exp(sum(naive.local_score(codes, *f, ess=20) for f in enumerate(parents)))
+        wanted[states] = np.exp(
+            sum(naive.local_score(codes, *f, ess=20) for f in enumerate(parents))
+        )
     rng, team, drawn = np.random.default_rng(0), Team(1), np.zeros(wanted.shape)
     for _ in range(2000):
         redraw(codes, gaps, np.ones(30), arity, links_of(parents)[0], 20, rng, team, sweeps=1)
@@ -76,9 +78,11 @@ def test_a_stop_while_gaps_are_filled_still_gives_a_network():
 
 @pytest.mark.parametrize("name", ["alarm", "hailfinder"])
 def test_a_tenth_of_the_cells_blank_costs_at_most_five_errors(name):
-    table, truth = shared.sampled_table(name), shared.known_network(name).graph
-    whole, gappy = (
-        shared.referee().errors(k2ga.learn(rows, patience=10).graph, truth)["shd"]
-        for rows in (table, blanked(table, 0.1))
-    )
-    assert gappy <= whole + 5
+    truth, added = shared.known_network(name).graph, 0
+    for seed in (1, 2, 3):
+        table = shared.sampled_table(name, seed=seed)
+        for rows, sign in ((table, -1), (blanked(table, 0.1, seed), 1)):
+            added += (
+                sign * shared.referee().errors(k2ga.learn(rows, patience=5).graph, truth)["shd"]
+            )
+    assert added / 3 <= 5

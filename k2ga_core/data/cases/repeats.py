@@ -16,15 +16,16 @@ def copies(dataset: Dataset) -> int:
 def surplus(dataset: Dataset) -> int:
     """The rows that repeat another, if chance cannot explain them.
 
-    Where it can, rows that agree in half of the columns are far commoner still.
+    Where it can, rows that agree in just half of the columns are commoner still.
     """
-    distinct = len(np.unique(dataset.hashes))
-    if distinct < _FEWEST or distinct > 0.95 * len(dataset):
+    sizes = np.unique_counts(dataset.hashes).counts
+    repeated = np.count_nonzero(sizes > 1)
+    if repeated < max(_FEWEST, 0.05 * len(sizes)):
         return 0
     by_name = np.argsort(dataset.schema.names)
     halves = (dataset.hashes_of(by_name[start::2].tolist()) for start in (0, 1))
-    apart = all(len(np.unique(half)) >= 0.97 * distinct for half in halves)
-    return len(dataset) - distinct if apart else 0
+    apart = all(len(sizes) - len(np.unique(half)) < repeated / 2 for half in halves)
+    return len(dataset) - len(sizes) if apart else 0
 
 
 def once(dataset: Dataset) -> np.ndarray:
