@@ -106,7 +106,7 @@ def steering(bench: Bench) -> Rows:
 
 
 def churn(bench: Bench) -> Rows:
-    tab, path = bench.tab(), kit.SHARED / "inputs" / "telco-churn.csv"
+    tab, path = bench.tab(), kit.BENCH.parent / "inputs" / "telco-churn.csv"
     with tab.page.expect_response(lambda response: "upload_file" in response.url):
         tab.page.locator("input[type=file]").set_input_files(path)
     began = time.perf_counter()

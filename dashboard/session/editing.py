@@ -8,7 +8,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from dashboard.session import staleness
+lazy from k2ga_core.learning.notes import Note
+
+from dashboard.session import searching, staleness
 from dashboard.session.state import Session, data_key
 from dashboard.session.steering import take_step
 from dashboard.text import counted
@@ -112,6 +114,12 @@ def values_of(session: Session, source: str) -> list[str]:
     return session.remember("filter values", source, lambda: filter_values(array))
 
 
+def take_remedy(session: Session, note: Note) -> None:
+    """Make the change that a note offers, and learn again."""
+    apply(session, session.settings.but(**note.changes), note.remedy)
+    searching.learn(session)
+
+
 def change_data(session: Session, name: str, value: Any) -> None:
     """Change one of the options that concern the whole table."""
     label = f"{OPTIONS[name].label}: {staleness.spelt(value)}"
@@ -167,7 +175,8 @@ def apply(session: Session, settings: Settings, label: str) -> None:
     ]
     in_use = set(prepared.schema.names)
     sources = distinct_names(session.table.columns)
-    names = {_name(session.settings, source): _name(fitted, source) for source in sources}
+    names = {name: name for name in in_use}  # the lagged columns among them
+    names |= {_name(session.settings, source): _name(fitted, source) for source in sources}
     fitted = _with_names(fitted, names, in_use)
     if gone := len(session.constraints) - len(ConstraintList.of(fitted)):
         lost.append(f"{counted(gone, 'constraint')} went too")
@@ -226,9 +235,12 @@ def _with_names(settings: Settings, names: dict[str, str], in_use: set[str]) -> 
     kept = (
         each for each in moved if each.source in in_use and (each.tier or each.target in in_use)
     )
-    start = settings.initial_connections
+    start, target = settings.initial_connections, names.get(settings.target or "")
+    edges = [(names.get(parent, ""), names.get(child, "")) for parent, child in settings.start]
     return settings.but(
         **ConstraintList().add(*kept).keywords(),
+        target=target if target in in_use else None,
+        start=[edge for edge in edges if in_use.issuperset(edge)],
         order=[names[name] for name in settings.order if names.get(name) in in_use],
         initial_connections=start
         if isinstance(start, str)

@@ -25,6 +25,7 @@ class ConstraintForm:
     source: str | None = None
     target: str | None = None
     tiers: list[list[str]] | None = None  # None until they differ from those in force
+    closed: list[int] = field(default_factory=list)  # which of those tiers, from 0
     search: str = ""
 
 

@@ -2,10 +2,13 @@
 
 import time
 
+lazy from k2ga_core.learning.fitting import fit
+
 from dashboard import warmup
 from dashboard.session import staleness
 from dashboard.session.jobs import Job
 from dashboard.session.state import Search, Session
+from k2ga_core.errors import unknown
 from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared
 lazy from k2ga_core.graph.constraints import make_rules
@@ -22,6 +25,8 @@ def checked(session: Session, settings: Settings) -> Settings:
     """These settings, if their constraints agree with the table and with each other."""
     schema = session.prepared_for(settings).schema
     make_rules(settings, schema.names, schema.arity.tolist())
+    for name in {name for edge in settings.start for name in edge}.difference(schema.names):
+        raise unknown("column in use named", name, schema.names)
     return settings
 
 
@@ -51,6 +56,19 @@ def follow(session: Session, label: str) -> None:
         learner = search.learner if search and ours else None
         same_data = "data" not in staleness.parts(staleness.changes(session, result))
         _run(session, Search(session.settings, learner, label, result if same_data else None))
+
+
+def fit_own_network(session: Session) -> None:
+    """Make a run of the starting network's edges, with no search."""
+    settings, prepared = checked(session, session.settings), session.prepared
+
+    def work(job: Job) -> Result | None:
+        return fit(prepared, settings.start, **settings.keywords()) if compiled(job) else None
+
+    with session.jobs.lock:
+        if not session.jobs.running(LEARN):
+            session.search = None
+            session.jobs.start(LEARN, work, lambda result: result and session.keep(result))
 
 
 def run_every_method(session: Session) -> None:

@@ -76,6 +76,8 @@ def spelt(value: object) -> str:
             return f"{value:,}"
         case float():
             return f"{value:g}"
+        case [[_, _], *_]:
+            return f"{len(value):,} edges"
         case tuple() | list():
             return ", ".join(map(spelt, value))
         case str():

@@ -23,8 +23,8 @@ def set_option(session: Session, name: str, value: Any) -> None:
     """Change an option, for the next run. A bad value raises K2GAError, and changes nothing."""
     if name == "preset":
         _switch_preset(session, value)
-    elif name == "initial_connections":
-        session.settings = checked(session, session.settings.but(initial_connections=value))
+    elif name in ("initial_connections", "start"):
+        session.settings = checked(session, session.settings.but(**{name: value}))
     else:
         session.settings = session.settings.but(**{name: value})
 
@@ -51,7 +51,7 @@ def take_step(session: Session, settings: Settings, label: str) -> None:
         before = {name: getattr(session.settings, name) for name in names}
         session.undo = [*session.undo[1 - _MOST_STEPS :], Step(label, before, session.shown)]
         session.settings, session.notice = settings, label
-        if "tiers" in names:
+        if {"tiers", "closed_tiers"} & set(names):
             session.forms.constraint.tiers = None
 
 

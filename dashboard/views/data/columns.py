@@ -13,7 +13,6 @@ from dashboard.text import plain
 from dashboard.views.data import rows
 from k2ga_core.data import Prepared
 from k2ga_core.data.columns.outcome import Outcome
-from k2ga_core.settings import OPTIONS
 
 _TO_A_PAGE = 60
 _SHORT_NAME = 24
@@ -34,11 +33,7 @@ def show(session: Session, prepared: Prepared) -> None:
     rows.offer_filters(session, prepared)
     lines = session.remember("column lines", (prepared, places), lambda: _lines(prepared, places))
     sheet.show(lines, "column-table", {"Values": sheet.histogram}, height=None)
-    with st.grid(4, min_column_width=180):
-        for name in ("gaps", "bins", "binning"):
-            write = partial(editing.change_data, session, name)
-            slot = fields.Slot(f"option-{name}", getattr(session.settings, name), write)
-            options.widget(slot, OPTIONS[name])
+    options.edit_data(session, ["gaps", "gap_markers", "bins", "binning"])
 
 
 def _page(session: Session, prepared: Prepared) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.components import fields, messages, sheet
+from dashboard.components import fields, messages, options, sheet
 from dashboard.components.fields import Slot
 from dashboard.session import editing
 from dashboard.session.state import Session
@@ -38,6 +38,10 @@ def show(session: Session, prepared: Prepared | None) -> None:
     assert table is not None
     names = distinct_names(table.columns)
     _filters(session, names)
+    with st.expander("Counts, weights, groups and time", key="roles"):
+        if prepared and (found := prepared.roles.summary(prepared.dataset)):
+            st.caption(plain(found))
+        options.edit_data(session, options.in_group("rows"))
     count = min(_PREVIEW_ROWS, max(12, _PREVIEW_CELLS // len(names)))
     head = table.iloc[prepared.rows[:count]] if prepared else table.head(count)
     kept = len(prepared.rows) if prepared else len(table)

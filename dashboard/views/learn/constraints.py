@@ -84,16 +84,32 @@ def _tiers(session: Session, names: Sequence[str]) -> None:
             tiers.append([])
         return tiers
 
+    def closed() -> list[int]:
+        if form.tiers is not None:
+            return form.closed
+        groups = list(map(set, session.constraints.closed_tiers))
+        return [number for number, tier in enumerate(drafted()) if set(tier) in groups]
+
     def place(number: int, picked: list[str]) -> None:
         tiers = [[name for name in tier if name not in picked] for tier in drafted()]
-        form.tiers = [*tiers[:number], picked, *tiers[number + 1 :]]
+        form.closed, form.tiers = closed(), [*tiers[:number], picked, *tiers[number + 1 :]]
+
+    def close(number: int, _: bool) -> None:
+        form.closed, form.tiers = sorted(set(closed()) ^ {number}), drafted()
 
     def apply() -> None:
-        steering.steer(session, session.constraints.with_tiers(filter(None, drafted())))
+        tiers, old = drafted(), session.constraints
+        own = [each for each in old.closed_tiers if set(each) not in map(set, old.tiers)]
+        own += [tier for number, tier in enumerate(tiers) if number in closed()]
+        new = old.with_tiers(filter(None, tiers)).with_closed_tiers(filter(None, own))
+        steering.steer(session, new)
 
     for number, tier in enumerate(drafted()):
         slot = fields.Slot(f"tier-{number}", tier, partial(place, number))
         fields.several(f"Tier {number + 1}", slot, names)
+        if len(tier) > 1:
+            slot = fields.Slot(f"closed-{number}", number in closed(), partial(close, number))
+            fields.tick(f"No edges within tier {number + 1}", slot)
     messages.button("Apply tiers", apply)
 
 
@@ -104,4 +120,6 @@ def _file(session: Session) -> None:
     st.download_button(
         "Save as CSV", session.constraints.to_csv, "constraints.csv", on_click="ignore"
     )
-    fields.uploader("Load a saved list, in place of this one", "constraints", load)
+    fields.uploader(
+        "Load a saved list or a Tetrad knowledge file, in place of this one", "constraints", load
+    )

@@ -5,16 +5,18 @@ from functools import partial
 import streamlit as st
 
 from dashboard.components import fields, messages, options
-from dashboard.session import steering
+from dashboard.session import searching, steering
 from dashboard.session.state import Session, Source
+from dashboard.text import counted
 from k2ga_core.export.spreadsheet import read_matrix
+from k2ga_core.graph.reference import read_reference
 from k2ga_core.settings import OPTIONS, PRESETS
 
 
 def show(session: Session) -> None:
     with st.container(width=620):
         prior, search, stopping, start = st.tabs(["Prior", "Search", "Stopping", "Start"])
-        with prior:
+        with prior, messages.refusals():
             options.edit(session, options.in_group("prior"))
         with search, messages.refusals():
             options.edit(session, options.in_group("search"))
@@ -23,6 +25,7 @@ def show(session: Session) -> None:
         with stopping:
             options.edit(session, options.in_group("stopping", "run"))
         with start:
+            _own_network(session)
             _starting_heatmap(session)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Options take effect at the next run.")
@@ -33,6 +36,21 @@ def _order(session: Session) -> None:
     option, write = OPTIONS["order"], partial(steering.set_option, session, "order")
     slot = fields.Slot("option-order", session.settings.order, write)
     fields.several(option.label, slot, session.prepared.schema.names, help=option.help)
+
+
+def _own_network(session: Session) -> None:
+    start_from = partial(steering.set_option, session, "start")
+
+    def take(source: Source) -> None:
+        start_from(read_reference(source.content, name=source.name))
+
+    if not (edges := session.settings.start):
+        fields.uploader("A network of your own, to start from or to fit as it is", "network", take)
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"The search starts from your {counted(len(edges), 'edge')}.")
+        messages.button("Fit it as it is", searching.fit_own_network, session)
+        messages.button("Remove", start_from, ())
 
 
 def _starting_heatmap(session: Session) -> None:
