@@ -42,7 +42,7 @@ def _work() -> None:
 
 
 def _first_drawing() -> None:
-    """Graphviz, Plotly and pyAgrum each take up to a second over their first use."""
+    """Graphviz and Plotly each take up to a second over their first use."""
     import networkx as nx
     import plotly.graph_objects as go
 
@@ -50,4 +50,4 @@ def _first_drawing() -> None:
 
     go.Figure([go.Scatter(), go.Heatmap()]).to_json()
     layout.positions(nx.DiGraph([("a", "b")]))
-    import_module("pyagrum")
+    import_module("k2ga_core.network")

@@ -7,7 +7,9 @@ import sys
 from types import ModuleType
 
 from k2ga_core.errors import K2GAError
+lazy from k2ga_core.learning.fitting import fit
 lazy from k2ga_core.learning.learner import learn
+lazy from k2ga_core.network.formats import read_network
 lazy from k2ga_core.project import Project, load
 lazy from k2ga_core.reading.table import read_table
 lazy from k2ga_core.studies.bootstrap import bootstrap
@@ -19,8 +21,10 @@ __all__ = [
     "Project",
     "bootstrap",
     "cross_validate",
+    "fit",
     "learn",
     "load",
+    "read_network",
     "read_table",
     "tune",
 ]

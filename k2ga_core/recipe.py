@@ -38,17 +38,22 @@ def as_command(
     shell: str = SHELL,
 ) -> str:
     """A `k2ga learn` command for "bash" and its kin, or for "powershell"."""
-    quote, next_line = (
-        (_for_powershell, " `\n  ") if shell == "powershell" else (shlex.quote, " \\\n  ")
-    )
-    name = str(table_name)
+    name, quote = str(table_name), _QUOTES[shell]
     parts = [f"k2ga learn {quote('./' + name if name.startswith('-') else name)}"]
-    for option, value in (_read_keywords(read_options) | _keywords(settings)).items():
+    parts += as_flags(_read_keywords(read_options) | _keywords(settings), shell)
+    next_line = " `\n  " if shell == "powershell" else " \\\n  "
+    return (" " if sum(map(len, parts)) < _WIDTH else next_line).join(parts)
+
+
+def as_flags(keywords: Mapping[str, Any], shell: str = SHELL) -> list[str]:
+    """Each use of a flag that these keywords take."""
+    parts, quote = [], _QUOTES[shell]
+    for option, value in _plain(keywords).items():
         if option in OPTIONS and OPTIONS[option].kind == "bool":
             parts.append(flag(option if value else f"no_{option}"))
         else:
             parts += [f"{flag(option)} {quote(text)}" for text in _spellings(option, value)]
-    return " ".join(parts) if sum(map(len, parts)) < _WIDTH else next_line.join(parts)
+    return parts
 
 
 def flag(keyword: str) -> str:
@@ -61,6 +66,9 @@ def _for_powershell(text: str) -> str:
     if re.fullmatch(r"\w[\w./-]*", text, re.ASCII):
         return text
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"
+
+
+_QUOTES = {"bash": shlex.quote, "powershell": _for_powershell}
 
 
 def _call(start: str, first: str, keywords: dict[str, str]) -> str:

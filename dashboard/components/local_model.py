@@ -14,16 +14,17 @@ FEW_ROWS = 5
 
 def show(network: Network, column: str) -> None:
     """The table under a line that names it."""
+    st.markdown(f"**{plain(column)}.** {plain(network.describe(column))}")
     table, rows, parents = network.table(column), network.support(column), network.parents(column)
     given = ", given " + ", ".join(plain(shortened(p, 80)) for p in parents) if parents else ""
-    st.markdown(f"The chance of each state of **{plain(column)}**{given}")
+    st.caption(f"The chance of each state{given}")
     shown = np.sort(np.argsort(-rows.to_numpy(), kind="stable")[: sheet.MOST_LINES])
     frame = _flat(table.iloc[shown], rows.iloc[shown], parents)
     sheet.show(frame, "probability-table", dict.fromkeys(table.columns, ".4f"), cards=False)
-    notes = [f"Smoothed with an equivalent sample size of {network.ess:g}."]
+    notes = []
     if len(shown) < len(table):
         notes.append(f"Of {len(table):,} lines, these have the most rows.")
-    if few := int((rows < FEW_ROWS).sum()):
+    if rows.any() and (few := int((rows < FEW_ROWS).sum())):
         notes.append(f"Under {FEW_ROWS} rows stand behind {counted(few, 'line')}.")
     st.caption(" ".join(notes))
     st.download_button(

@@ -72,8 +72,11 @@ class UseForm:
     column: str | None = None
     state: dict[str, str] = field(default_factory=dict)  # the state to chart, for each outcome
     charted: dict[str, list[str]] = field(default_factory=dict)
-    seen: dict[str, str] = field(default_factory=dict)
-    do: dict[str, str] = field(default_factory=dict)
+    cause: dict[str, str] = field(default_factory=dict)  # whose effect to show, for each outcome
+    seen: dict[str, list[str]] = field(default_factory=dict)  # states, or one typed number or range
+    do: dict[str, list[str]] = field(default_factory=dict)
+    likelihoods: dict[str, str] = field(default_factory=dict)  # of the states seen, as typed
+    together: bool = False
     watched: list[str] = field(default_factory=list)
     more: bool = False
     rows: int = 1000

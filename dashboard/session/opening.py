@@ -13,6 +13,7 @@ from dashboard.session.state import NewRows, Session, Source, Unread
 from k2ga_core.errors import K2GAError
 from k2ga_core.settings import OPTIONS, PRESETS, Settings
 lazy from k2ga_core.data import read_table
+lazy from k2ga_core.network.formats import read_network
 lazy from k2ga_core.project import load
 
 _PLAIN_KINDS = ("choice", "int", "float", "bool", "rates")
@@ -39,6 +40,12 @@ def open_file(session: Session, source: Source, **read_options: Any) -> Session:
     opened.name, opened.source, opened.read_options = source.name, source, read_options
     opened.scheduler, session.unread = session.scheduler, None
     return opened
+
+
+def open_network(session: Session, source: Source) -> None:
+    """Take a network's file to ask questions of. The table and its runs stay as they are."""
+    warmup.wait_for_libraries()
+    session.own_network = source.name, read_network(source.content)
 
 
 def read_again(session: Session) -> Session:
@@ -69,8 +76,7 @@ def dismiss_unread(session: Session) -> None:
 
 def take_new_rows(session: Session, source: Source) -> None:
     """Read rows to predict for: as the table was read, unless they fit it better as they come."""
-    assert session.table is not None
-    known, given = set(session.table.columns), session.read_options
+    known, given = set(() if session.table is None else session.table), session.read_options
     plain = {"header": False} if given.get("header") is False else {}
     alike = plain | {name: given[name] for name in ("separator", "encoding") if name in given}
     ways: list[dict[str, Any]] = [alike, plain] if alike != plain else []

@@ -4,9 +4,13 @@ from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
+lazy import k2ga_core.export.report as reports
+
+from dashboard.session import staleness
 from dashboard.session.forms import Forms, restored
 from dashboard.session.state import Session, Step
 from k2ga_core.errors import K2GAError
+lazy from k2ga_core.learning.result import Result
 lazy from k2ga_core.project import Project
 
 
@@ -40,6 +44,16 @@ def from_project(project: Project) -> Session:
     except (TypeError, ValueError) as error:
         raise K2GAError("This project's record of the page is damaged. Open a copy.") from error
     return session
+
+
+def report(session: Session, result: Result) -> bytes:
+    """A run's report, with the studies that were made under the run's own settings."""
+    studies = [
+        each
+        for each in session.studies
+        if each.done and not staleness.differences(each.settings, result.settings)
+    ]
+    return reports.html(result, studies, session.name, session.read_options)
 
 
 def fork(session: Session) -> Session:

@@ -29,7 +29,9 @@ def current(session: Session) -> Scene:
             key = (search, now, search.settings)
             return session.remember("scene", key, lambda: _under_way(session, search, now))
     if result:
-        return session.remember("scene", result, lambda: Scene(result.graph, result, result))
+        return session.remember(
+            "scene", result, lambda: Scene(result.annotated_graph, result, result)
+        )
     names = session.prepared.schema.names
     return session.remember("scene", names, lambda: Scene(nx.empty_graph(names, nx.DiGraph)))
 

@@ -1,6 +1,7 @@
 """The search, as the background job "learn": start it afresh, or bring it in line with a change."""
 
 import time
+from contextlib import suppress
 
 lazy from k2ga_core.learning.fitting import fit
 
@@ -8,7 +9,7 @@ from dashboard import warmup
 from dashboard.session import staleness
 from dashboard.session.jobs import Job
 from dashboard.session.state import Search, Session
-from k2ga_core.errors import unknown
+from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared
 lazy from k2ga_core.graph.constraints import make_rules
@@ -148,6 +149,9 @@ def _work(session: Session, search: Search, prepared: Prepared, job: Job) -> Res
     job.on_stop = None
     if job.stopping and result.stop_reason != "stopped":
         search.learner = None  # the stop came too late, and would end its next run instead
+    job.report(1, "Weighing the edges…")
+    with suppress(K2GAError):  # made here, so that the page need not wait for them
+        result.annotated_graph, result.advice  # noqa: B018
     return result
 
 

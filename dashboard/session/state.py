@@ -15,7 +15,8 @@ from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared, prepare
 lazy from k2ga_core.learning.learner import Learner
-lazy from k2ga_core.learning.result import Result
+lazy from k2ga_core.learning.result import Account, Result
+lazy from k2ga_core.network import Network
 lazy from k2ga_core.studies.base import BaseStudy
 
 # A dataclass reads its annotations at once. Behind aliases, the first screen need not import these.
@@ -88,7 +89,7 @@ class Session:
     In memory only:
       unread     a later file, or other options, that failed
       scheduler  a Dask address. A project from someone else must never say where rows are sent.
-      reference, new_rows  uploads to compare with and to predict for, under their files' names
+      reference, new_rows, own_network  uploads to compare with, to predict for and to ask
       refusal, notice  what the last act could not do, or did
       unsaved    why autosave cannot keep this work
     """
@@ -114,6 +115,7 @@ class Session:
         self.unread: Unread | None = None
         self.search: Search | None = None
         self.reference: tuple[str, nx.DiGraph] | None = None
+        self.own_network: tuple[str, Network] | None = None
         self.new_rows: NewRows | None = None
         self._remembered: dict[str, tuple[object, Any]] = {}
 
@@ -130,6 +132,13 @@ class Session:
     def prepared(self) -> Prepared:
         """The table as the settings have it. May raise K2GAError."""
         return self.prepared_for(self.settings)
+
+    @property
+    def account(self) -> Account:
+        """What was done to the table: by the run on show, if it is of this very data."""
+        result = self.result
+        same = result and data_key(result.settings) == data_key(self.settings)
+        return result.account if result and same else self.prepared
 
     def prepared_for(self, settings: Settings) -> Prepared:
         """The table as these settings have it, made again only when their data options differ."""

@@ -22,7 +22,8 @@ app = typer.Typer(
 )
 app.command("app")(page.serve)
 app.command()(takes_table(learning.learn))
-app.command()(takes_table(learning.columns, shown=("reading", "data")))
+app.command()(takes_table(learning.fit, shown=("reading", "data", "rows", "prior")))
+app.command()(takes_table(learning.columns, shown=("reading", "data", "rows")))
 for study in (studying.tune, studying.bootstrap, studying.cross_validate):
     app.command(rich_help_panel="Many runs")(takes_table(study))
 for use in using.COMMANDS:

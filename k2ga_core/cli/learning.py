@@ -6,10 +6,11 @@ from typing import Annotated, Any
 
 import typer
 
-from k2ga_core import export
+from k2ga_core import export, recipe
 from k2ga_core.cli import printing
 from k2ga_core.cli.options import Json, Out
 from k2ga_core.cli.work import PROJECT, Work
+lazy import k2ga_core.learning.fitting as fitting
 lazy from k2ga_core.data import prepare
 lazy from k2ga_core.data.preparation import survey
 lazy from k2ga_core.learning.learner import Learner
@@ -26,6 +27,7 @@ NetworkOut = Annotated[
         help=f"A file to write, ending in {', '.join(NETWORK_SUFFIXES)}. May be repeated.",
     ),
 ]
+_STAGES = {"gaps": "Estimating the gaps", "model": "Choosing the model"}
 _ENDINGS = {
     "converged": "Converged",
     "generations": "Ran all its generations",
@@ -39,7 +41,23 @@ _ENDINGS = {
 def learn(work: Work, out: NetworkOut = None, as_json: Json = False) -> int:
     """Learn a network, and print its edges. Ctrl-C ends the search and keeps the best so far."""
     work.check_outputs(out or (), NETWORK_SUFFIXES)
-    result = search(work)
+    return _tell(work, search(work), out, as_json)
+
+
+def fit(
+    work: Work,
+    graph: Annotated[Path, typer.Argument(help="An edge list, GraphML, BIF or the like.")],
+    out: NetworkOut = None,
+    as_json: Json = False,
+) -> int:
+    """Fit a network of your own to a table, with no search."""
+    work.check_outputs(out or (), NETWORK_SUFFIXES, graph)
+    result = fitting.fit(work.table, graph, **work.keywords)
+    _remark(result)
+    return _tell(work, result, out, as_json)
+
+
+def _tell(work: Work, result: Result, out: list[Path] | None, as_json: bool) -> int:
     write_network(work, result, out or ())
     edges = result.graph.edges(data="compelled")
     if as_json:
@@ -50,6 +68,9 @@ def learn(work: Work, out: NetworkOut = None, as_json: Json = False) -> int:
                 "stop_reason": result.stop_reason,
                 "unsettled": [[source, target] for source, target, settled in edges if not settled],
                 "seconds": result.seconds,
+                "model": result.model,
+                "notes": result.notes,
+                "edge_chances": printing.records(result.edge_chances),
                 "summary": result.summary,
                 "columns": printing.records(result.columns),
             }
@@ -80,22 +101,31 @@ def search(work: Work) -> Result:
     prepared = prepare(work.table, work.settings)
 
     learner = Learner(prepared, work.settings)
-    printing.say(prepared.summary)
     for each in prepared.outcomes:
         if not each.column:
-            printing.say(f'  "{each.source}": {each.notes[0]}')
+            printing.say(f'"{each.source}": {each.notes[0]}')
     with printing.progress_bar("Loading the kernels; the first run compiles them") as show:
 
         def on_progress(snapshot: Any) -> None:
             state = f"Generation {snapshot.generation:,}, score {snapshot.best:,.1f}"
-            show(snapshot.progress, "Estimating the gaps" if snapshot.stage == "gaps" else state)
+            show(snapshot.progress, _STAGES.get(snapshot.stage, state))
 
         result = learner.run(on_progress)
         show(1, _ENDINGS[result.stop_reason])
+    _remark(result)
+    return result
+
+
+def _remark(result: Result) -> None:
+    printing.say(result.summary)
+    if result.dataset.numbers:
+        printing.say(result.model_reason)
+    for note in result.advice:
+        flags = recipe.as_flags(note.changes)
+        printing.say(f"Note: {note.text}" + f" {note.remedy}: {' '.join(flags)}" * bool(flags))
     printing.say(
         f"Edges: {len(result.edges):,}. Score: {result.score:,.2f}. Time: {result.seconds:.2f} s."
     )
-    return result
 
 
 def write_network(work: Work, result: Result, paths: Sequence[Path]) -> None:

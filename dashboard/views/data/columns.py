@@ -29,9 +29,14 @@ def show(session: Session, prepared: Prepared) -> None:
             fields.tick(
                 plain(each.source), fields.Slot(f"use-{each.source}", bool(each.column), use)
             )
-    st.container(key="table-summary").markdown(plain(prepared.summary))
+    account = session.account if len(prepared.schema.names) > 1 else prepared
+    st.container(key="table-summary").markdown(plain(account.summary))
     rows.offer_filters(session, prepared)
-    lines = session.remember("column lines", (prepared, places), lambda: _lines(prepared, places))
+    lines = session.remember(
+        "column lines",
+        (id(account), prepared, places),
+        lambda: _lines(prepared, account.report, places),
+    )
     sheet.show(lines, "column-table", {"Values": sheet.histogram}, height=None)
     options.edit_data(session, ["gaps", "gap_markers", "bins", "binning"])
 
@@ -49,8 +54,8 @@ def _page(session: Session, prepared: Prepared) -> list[int]:
     return places[(page - 1) * _TO_A_PAGE : page * _TO_A_PAGE]
 
 
-def _lines(prepared: Prepared, places: list[int]) -> pd.DataFrame:
-    report, outcomes = prepared.report.iloc[places], [prepared.outcomes[i] for i in places]
+def _lines(prepared: Prepared, report: pd.DataFrame, places: list[int]) -> pd.DataFrame:
+    report, outcomes = report.iloc[places], [prepared.outcomes[i] for i in places]
     renamed = (" (as " + report["name"] + ")").where(report["name"] != report["column"], "")
     return pd.DataFrame(
         {

@@ -12,11 +12,10 @@ from dashboard.session import editing
 from dashboard.session.state import Session
 from dashboard.text import counted, plain
 from k2ga_core.data import Prepared
-from k2ga_core.data.columns.cells import cell_text
 from k2ga_core.data.columns.choices import as_texts
 from k2ga_core.data.report import describe_block
 from k2ga_core.reading.layout import distinct_names
-from k2ga_core.reading.spelling import fold, quoted
+from k2ga_core.reading.spelling import cell_text, fold, quoted
 
 _PREVIEW_CELLS, _PREVIEW_ROWS, _PREVIEW_COLUMNS = 3_000, 100, 100
 _MOST_OFFERS, _MOST_LISTED = 2, 5_000

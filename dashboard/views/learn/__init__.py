@@ -27,7 +27,7 @@ def show(session: Session) -> None:
     summary, trouble, scene = "", "", None
     with st.empty(), st.spinner("Looking at the columns…", show_time=True):
         try:
-            summary, scene = session.prepared.summary, scenes.current(session)
+            summary, scene = session.account.summary, scenes.current(session)
         except K2GAError as refusal:
             trouble = str(refusal)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="heading"):

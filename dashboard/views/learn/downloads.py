@@ -9,19 +9,25 @@ import streamlit as st
 from dashboard.session import saving
 from dashboard.session.scene import Scene
 from dashboard.session.state import Session
-from k2ga_core.export import FORMATS, render
+from dashboard.text import plain
+from k2ga_core.export import FORMATS, exchange, render
 from k2ga_core.export.spreadsheet import safe_csv
 
 
 def show(session: Session, scene: Scene | None) -> None:
     stem = Path(session.name).name.partition(".")[0] or "network"
     with st.container(width=420, gap="xsmall"):
+        if scene and scene.finished:
+            st.caption("One page for someone else to read: the picture, the notes, the studies")
+            _button("Report", f"{stem}-report.html", partial(saving.report, session, scene.made))
         if scene and scene.course:
             st.caption("A picture, or the edges" + ", as they stand" * (not scene.finished))
             _formats(stem, scene, tables=False)
             if scene.finished:
                 st.caption("The network with its probability tables")
                 _formats(stem, scene, tables=True)
+                if caution := exchange.caution(scene.made.network):
+                    st.caption(plain(caution))
             st.caption("Where the search looked last")
             _button("Heatmap as CSV", f"{stem}-heatmap.csv", partial(_heatmap, scene))
         st.caption("All the work. This file contains the table's rows: share it as you would them.")

@@ -21,7 +21,7 @@ def show(session: Session, scene: Scene) -> None:
     form = session.forms.learn
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="selection"):
         if not selection.show_actions(session, scene):
-            st.container(key="beside-finder").caption("Click an edge to forbid or require it.")
+            st.container(key="beside-finder").caption("Click an edge to see it, or to forbid it.")
             _finder(session, list(scene.graph))
     found = form.found if form.found in scene.graph else None
     graph, note = _part(scene.graph, found, form.blanket)
@@ -34,6 +34,8 @@ def show(session: Session, scene: Scene) -> None:
         fresh = _report_change(session, scene)
         if note:
             st.caption(note)
+        if scene.finished and scene.made.dataset.numbers:
+            st.caption(plain(scene.made.model_reason))
     with drawing:
         network.draw(
             graph,

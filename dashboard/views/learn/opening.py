@@ -11,6 +11,7 @@ from dashboard.session import opening
 from dashboard.session.shelf import Entry
 from dashboard.session.state import Session, Source
 from dashboard.text import counted, plain, shortened
+from k2ga_core.export import holds_tables
 from sample_data import SAMPLES
 
 
@@ -54,11 +55,14 @@ def unread(session: Session) -> None:
 
 
 def _uploader(session: Session) -> None:
-    label = "A table (CSV, TSV, Excel or Parquet) or a saved .k2ga project"
+    label = "A table (CSV, Excel, Parquet, SPSS and others), a .k2ga project, or a BIF network"
     fields.uploader(label, "upload", partial(_take, session))
 
 
 def _take(session: Session, source: Source) -> None:
+    if holds_tables(source.name):
+        opening.open_network(session, source)
+        st.switch_page(navigation.page("use"))
     with st.spinner("Reading the file…", show_time=True):
         tabs.switch(opening.open_file(session, source))
 

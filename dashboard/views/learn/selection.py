@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from dashboard.charts import relationship, style
 from dashboard.components import local_model, messages
 from dashboard.session import steering
 from dashboard.session.scene import Scene
 from dashboard.session.state import Session
-from dashboard.text import plain, shortened
+from dashboard.text import counted, plain, shortened
 from k2ga_core.graph.constraint_list import (
     FORBID_CONNECTION,
     FORBID_DIRECTION,
@@ -32,7 +33,8 @@ def show_actions(session: Session, scene: Scene) -> bool:
     if len(pair := selected(session, scene)) != 2:
         return False
     (source, target), joined = pair, scene.graph.has_edge(*pair)
-    arrow = "→" if joined and scene.graph.edges[source, target]["compelled"] else "–"
+    about = scene.graph.get_edge_data(source, target, {})
+    arrow = "→" if about.get("firm", about.get("compelled")) else "–"
     ends = [plain(shortened(name, 60)) for name in pair]
     st.markdown(f"**{ends[0]} {arrow} {ends[1]}**", width="content")
     apart, ahead, back = (
@@ -60,13 +62,22 @@ def show_actions(session: Session, scene: Scene) -> bool:
 
 
 def show_details(session: Session, scene: Scene) -> bool:
-    """Show the local model of the selected column, if there is one."""
-    if not scene.finished or len(names := selected(session, scene)) != 1:
+    """Show the selected column's local model, or the rows behind the selected pair."""
+    if not (scene.finished and (names := selected(session, scene))):
         return False
-    back = ":material/arrow_back:"
+    back, network = ":material/arrow_back:", scene.made.network
     messages.button("Back to the charts", select, session, type="tertiary", icon=back)
     with messages.refusals():
-        local_model.show(scene.made.network, names[0])
+        if len(names) == 1:
+            local_model.show(network, names[0])
+        else:
+            found = session.remember("pair", (network, names), lambda: network.relationship(*names))
+            st.markdown(
+                f"**{plain(names[1])}** against **{plain(names[0])}**, "
+                f"in {counted(found.rows, 'row')}"
+            )
+            style.show(relationship.chart(found), "relationship")
+            st.caption("This is the pair alone. An edge is what remains, given the other parents.")
     return True
 
 

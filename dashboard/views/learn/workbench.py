@@ -5,11 +5,13 @@ import streamlit as st
 from dashboard.charts import convergence, style
 from dashboard.session.scene import Scene
 from dashboard.session.state import Session
-from dashboard.views.learn import heatmap_panel, network_panel, selection, status
+from dashboard.views.learn import heatmap_panel, network_panel, notes, selection, status
 
 
 def show(session: Session, scene: Scene) -> None:
     status.show(session)
+    with st.container(key="notes", gap="xsmall"):
+        notes.show(session)
     left, right = st.columns([3, 2])
     with left.container(border=True, gap="xsmall", key="panel-network"):
         network_panel.show(session, scene)

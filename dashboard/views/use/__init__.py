@@ -5,26 +5,33 @@ import streamlit as st
 from dashboard import navigation
 from dashboard.components import fields, local_model, messages
 from dashboard.session.state import Session
-from dashboard.text import counted
+from dashboard.text import counted, plain
 from dashboard.views.use import choices, drivers, predict, questions
-from k2ga_core.learning.result import Result
+from k2ga_core.network import Network
 
 
 def show(session: Session) -> None:
-    if navigation.needs_result(session) or (result := session.result) is None:
+    if session.own_network:
+        name, network = session.own_network
+    elif navigation.needs_result(session) or session.result is None:
         return
+    else:
+        name, network = f"Run {session.shown}", session.result.network
+        messages.network_banner(session)
+    sections = list(_SECTIONS)[bool(session.own_network) :]  # drivers are read from rows
     with st.container(horizontal=True, vertical_alignment="center"):
-        section = fields.segments("Section", fields.of(session.forms.use, "section"), _SECTIONS)
+        section = fields.segments("Section", fields.of(session.forms.use, "section"), sections)
         st.space("stretch")
-        size = f"{counted(len(result.graph), 'column')}, {counted(result.graph.size(), 'edge')}"
-        st.caption(f"Run {session.shown}: {size}", width="content")
+        size = f"{counted(len(network.graph), 'column')}, {counted(network.graph.size(), 'edge')}"
+        st.caption(f"{plain(name)}: {size}", width="content")
+        if session.own_network:
+            messages.button("Close this file", setattr, session, "own_network", None)
     with messages.refusals():
-        _SECTIONS[section](session, result)
-    messages.network_banner(session)
+        _SECTIONS[section](session, network)
 
 
-def _tables(session: Session, result: Result) -> None:
-    local_model.show(result.network, choices.column(session, result, "Column"))
+def _tables(session: Session, network: Network) -> None:
+    local_model.show(network, choices.column(session, network, "Column"))
 
 
 _SECTIONS = {

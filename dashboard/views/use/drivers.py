@@ -1,5 +1,6 @@
 """What drives a column: the others ranked, and the outcome's rate in each of their states."""
 
+import networkx as nx
 import pandas as pd
 import streamlit as st
 
@@ -8,25 +9,27 @@ from dashboard.components import fields, messages, sheet
 from dashboard.session import steering
 from dashboard.session.state import Session
 from dashboard.text import plain, shortened
-from dashboard.views.use import choices
+from dashboard.views.use import choices, effect
 from k2ga_core.graph.constraint_list import FORBID_DIRECTION, Constraint
-from k2ga_core.learning.result import Result
+from k2ga_core.network import Network
 
 CHARTED, MOST_STATES = 5, 12
 
 
-def show(session: Session, result: Result) -> None:
-    form, network = session.forms.use, result.network
+def show(session: Session, network: Network) -> None:
+    form = session.forms.use
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        outcome = choices.column(session, result, "Outcome")
+        outcome = choices.column(session, network, "Outcome")
         overall = network.query(outcome)
         first = overall.idxmin() if len(overall) == 2 else overall.idxmax()
         slot = fields.entry("use-state", form.state, outcome)
         state = fields.select("State to chart", slot, overall.index, default=first, width=300)
-        _causes_nothing(session, result, outcome)
+        _causes_nothing(session, network, outcome)
     with st.spinner("Ranking the columns…"):
         ranked = session.remember("drivers", (network, outcome), lambda: network.drivers(outcome))
-    choices.say_error(ranked.attrs["error"])
+    choices.caution(ranked.attrs)
+    with st.container(border=True):
+        _by_how_much(session, network, outcome, state, list(ranked.index))
     left, right = st.columns(2, gap="medium")
     with left:
         _ranking(ranked)
@@ -50,18 +53,33 @@ def show(session: Session, result: Result) -> None:
             st.caption(f"Each column shows its {MOST_STATES} commonest states.")
 
 
+def _by_how_much(
+    session: Session, network: Network, outcome: str, state: str, ranked: list[str]
+) -> None:
+    """It starts on the column that tells most, of those that are not surely the outcome's effect."""
+    assert session.result
+    graph = session.result.annotated_graph
+    firm = nx.subgraph_view(graph, filter_edge=lambda *edge: graph.edges[edge]["firm"])
+    after = nx.descendants(firm, outcome)
+    first = next((name for name in ranked if name not in after), ranked[0])
+    slot = fields.entry("use-cause", session.forms.use.cause, outcome)
+    cause = fields.select("The effect of", slot, ranked, default=first, width=420)
+    is_number = network.schema.columns[outcome].bin_codes
+    effect.show(session, session.result, outcome, cause, state=None if is_number else state)
+
+
 def _ranking(ranked: pd.DataFrame) -> None:
     lines = pd.DataFrame({"Column": ranked.index, "Tells": ranked["share"], "Link": ranked["link"]})
     sheet.show(lines, "drivers", {"Tells": sheet.share}, height=496)
     st.caption(
-        "Tells is the share of the uncertainty about the outcome that goes when this column alone "
+        "Tells is the share, in the rows, of the uncertainty about the outcome that goes when this column alone "
         "is known. To tell about an outcome is not to cause it. A link is direct by an edge, "
         "indirect through other columns, or matters only with others known."
     )
 
 
-def _causes_nothing(session: Session, result: Result, outcome: str) -> None:
-    names = result.schema.names
+def _causes_nothing(session: Session, network: Network, outcome: str) -> None:
+    names = network.schema.names
     wanted = [Constraint(FORBID_DIRECTION, outcome, name) for name in names if name != outcome]
 
     def forbid() -> None:

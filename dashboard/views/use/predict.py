@@ -13,38 +13,36 @@ from dashboard.text import counted, plain, shortened
 from dashboard.views.use import choices
 from k2ga_core.data.preparation import rows_outside
 from k2ga_core.export.spreadsheet import safe_csv
-from k2ga_core.learning.result import Result
+from k2ga_core.network import Network
 from k2ga_core.reading.layout import distinct_names
 
 PREVIEW_ROWS, PREVIEW_COLUMNS, NAMED = 50, 60, 5
 MOST_CELLS = 40_000_000
 
 
-def show(session: Session, result: Result) -> None:
-    network = result.network
+def show(session: Session, network: Network) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        target = choices.column(session, result, "Column to predict")
+        target = choices.column(session, network, "Column to predict")
     with right:
         label = "Rows with the same columns. Blanks and absent columns are fine."
         fields.uploader(label, "rows", partial(opening.take_new_rows, session))
     if session.new_rows is None:
-        st.caption(
-            "Upload rows to get the likeliest state for each, and the chance of every state."
-        )
+        st.caption("Upload rows to get a prediction for each, or to have their gaps filled.")
         return
     upload = session.new_rows
     name, rows = upload.name, upload.rows
+    run = choices.run(session)
+
+    def work() -> tuple[pd.DataFrame, pd.Series, dict[str, int]]:
+        chances = network.predict_probabilities(rows, target)
+        is_number = network.schema.columns[target].bin_codes
+        predicted = network.predict(rows, target) if is_number else network.likeliest(chances)
+        return chances, predicted, rows_outside(rows, run.settings) if run else {}
+
     with st.spinner("Predicting…", show_time=True):
-        chances, outside = session.remember(
-            "predicted",
-            (network, target, upload),
-            lambda: (
-                network.predict_probabilities(rows, target),
-                rows_outside(rows, result.settings),
-            ),
-        )
-    choices.say_error(chances.attrs["error"])
+        chances, predicted, outside = session.remember("predicted", (network, target, upload), work)
+    choices.caution(chances.attrs)
     for column, count in outside.items():
         st.warning(
             f"The filter on {plain(column)} would leave out {counted(count, 'row')} of these. "
@@ -53,7 +51,7 @@ def show(session: Session, result: Result) -> None:
 
     def joined(count: int) -> pd.DataFrame:
         some = chances.head(count)
-        whole = pd.concat([network.likeliest(some), some, rows.head(count)], axis=1)
+        whole = pd.concat([predicted.head(count), some, rows.head(count)], axis=1)
         added = [f"predicted {target}", *(f"P({state})" for state in some.columns)]
         return whole.set_axis(distinct_names([*added, *rows.columns]), axis=1)
 
@@ -67,13 +65,19 @@ def show(session: Session, result: Result) -> None:
             type="primary",
             icon=":material/download:",
         )
-        with st.container(key="prediction-report"):
-            st.markdown(_report(name, chances))
+        st.download_button(
+            "With every gap filled",
+            lambda: safe_csv(network.impute(rows)),
+            f"{Path(name).stem}-filled.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+    st.container(key="prediction-report").markdown(_report(name, chances))
     _preview(joined(PREVIEW_ROWS))
 
 
-def show_synthetic(session: Session, result: Result) -> None:
-    form, network = session.forms.use, result.network
+def show_synthetic(session: Session, network: Network) -> None:
+    form = session.forms.use
     most = min(1_000_000, MOST_CELLS // len(network.graph))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = fields.number("Rows", fields.of(form, "rows"), 1, most, step=1000, width=160)
@@ -92,7 +96,7 @@ def show_synthetic(session: Session, result: Result) -> None:
             icon=":material/download:",
         )
     st.caption(
-        "Rows drawn from the network. A binned column gives its ranges. They are not anonymous: "
+        "Rows drawn from the network. They are not anonymous: "
         "a rare combination in your table can come out again."
     )
     _preview(rows.head(PREVIEW_ROWS))
