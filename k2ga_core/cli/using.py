@@ -22,8 +22,8 @@ lazy from k2ga_core.reading.layout import distinct_names
 lazy from k2ga_core.reading.table import as_frame
 
 EPILOG = (
-    "A .k2ga project gives its last run, and a BIF, XDSL or NET file its network. On a table, or with any option of `k2ga learn`, "
-    "a network is learned first."
+    "A .k2ga project gives its last run, and a BIF, XDSL or NET file its network. On a table, "
+    "or with any option of `k2ga learn`, a network is learned first."
 )
 Column = Annotated[str, typer.Argument(help="A column of the network.")]
 Run = Annotated[int | None, typer.Option(metavar="N", help="Which of a project's runs, from 1.")]

@@ -56,7 +56,7 @@ def show(session: Session, network: Network) -> None:
 def _by_how_much(
     session: Session, network: Network, outcome: str, state: str, ranked: list[str]
 ) -> None:
-    """It starts on the column that tells most, of those that are not surely the outcome's effect."""
+    """It starts on the column that tells most, of those that the outcome does not surely cause."""
     assert session.result
     graph = session.result.annotated_graph
     firm = nx.subgraph_view(graph, filter_edge=lambda *edge: graph.edges[edge]["firm"])
@@ -72,9 +72,9 @@ def _ranking(ranked: pd.DataFrame) -> None:
     lines = pd.DataFrame({"Column": ranked.index, "Tells": ranked["share"], "Link": ranked["link"]})
     sheet.show(lines, "drivers", {"Tells": sheet.share}, height=496)
     st.caption(
-        "Tells is the share, in the rows, of the uncertainty about the outcome that goes when this column alone "
-        "is known. To tell about an outcome is not to cause it. A link is direct by an edge, "
-        "indirect through other columns, or matters only with others known."
+        "Tells is the share of the uncertainty about the outcome that goes, in the rows, when this "
+        "column alone is known. To tell about an outcome is not to cause it. A link is direct by "
+        "an edge, indirect through other columns, or matters only with others known."
     )
 
 
