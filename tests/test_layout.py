@@ -9,7 +9,7 @@ import pytest
 from tests.shared import ROOT
 
 LAYERS = [
-    *["errors", "limits", "files", "formulas", "settings", "recipe"],
+    *["errors", "limits", "files", "formulas", "settings", "sameness", "recipe"],
     *["compute", "reading", "data", "graph", "scoring", "search", "network", "export"],
     *["learning", "learn", "studies", "project", "cli"],
 ]

@@ -116,7 +116,7 @@ class Drawing {
       this.network.setOptions({
         interaction: { selectConnectedEdges: false },
         nodes: {
-          color: { highlight: { border: palette.required } },
+          color: { highlight: { border: palette.negative } },
           scaling: { label: { drawThreshold: 8 } },
         },
         edges: { selectionWidth: 2 },
@@ -124,9 +124,9 @@ class Drawing {
     }
     const dense = this.data.edges.length > 2.5 * this.data.nodes.length;
     const edges = this.data.edges.map((edge) => {
-      const color = edge.color ?? (edge.fresh && edge.role === "edge" ? FRESH : palette[edge.role]);
+      const color = edge.color ?? (edge.fresh ? FRESH : palette[edge.role]);
       const id = JSON.stringify([edge.from, edge.to]);
-      const opacity = dense && color === palette.edge ? 0.5 : 1;
+      const opacity = dense && !edge.fresh ? 0.6 : 1;
       return { ...edge, id, color: { color, opacity, highlight: color, hover: palette.border } };
     });
     const sent = new Map(edges.map((edge) => [edge.id, JSON.stringify(edge)]));
@@ -223,8 +223,8 @@ function replace(set, items) {
   set.update(items);
 }
 
-function key({ width, head, required, text }, palette) {
-  const colour = required ? palette.required : palette.edge;
+function key({ width, head, required, role, text }, palette) {
+  const colour = palette[role];
   const item = document.createElement("span");
   item.innerHTML = `<svg width="26" height="10" fill="${colour}">
     <path d="M0 5H${head ? 19 : 26}" stroke="${colour}" stroke-width="${Number(width)}"/>

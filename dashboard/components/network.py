@@ -35,7 +35,6 @@ def draw(
     """
     edges = interactive.edges(graph, places)
     for edge, pair in zip(edges, graph.edges, strict=True):
-        edge["role"] = "required" if graph.edges[pair].get("required") else "edge"
         edge["fresh"] = pair in fresh
         del edge["color"]
         edge.update((edge_looks or {}).get(pair, {}))
@@ -48,7 +47,10 @@ def draw(
         "selected": list(selected),
         "tidy": on_tidy is not None,
         "clickable": on_click is not None,
-        "legend": [each._asdict() | {"text": text, "weight": None} for each, text in samples],
+        "legend": [
+            each._asdict() | {"text": text, "role": each.role, "weight": None}
+            for each, text in samples
+        ],
         "themes": {
             name: {"palette": palette._asdict(), "options": interactive.options(palette)}
             for name, palette in (("light", style.LIGHT), ("dark", style.DARK))

@@ -8,11 +8,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-lazy from k2ga_core.learning.notes import Note
-
 from dashboard.session import searching, staleness
 from dashboard.session.state import Session, data_key
-from dashboard.session.steering import take_step
 from dashboard.text import counted
 from k2ga_core.data import Prepared
 from k2ga_core.data.columns.choices import as_texts
@@ -24,7 +21,9 @@ from k2ga_core.data.schema import Column
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.constraint_list import ConstraintList
 from k2ga_core.reading.layout import distinct_names
+from k2ga_core.sameness import same
 from k2ga_core.settings import OPTIONS, Settings
+lazy from k2ga_core.learning.notes import Note
 
 _BY_LABEL = ("merge", "order")
 _REPLACES = {"kind": ("cuts", "bins", "binning"), "bins": ("cuts",), "binning": ("cuts",)}
@@ -171,7 +170,7 @@ def apply(session: Session, settings: Settings, label: str) -> None:
     lost = [
         f"Merges and order of states that are gone from {source} went too"
         for source, given in settings.columns.items()
-        if not staleness.same(given, fitted.columns.get(source, {}))
+        if not same(given, fitted.columns.get(source, {}))
     ]
     in_use = set(prepared.schema.names)
     sources = distinct_names(session.table.columns)
@@ -181,7 +180,7 @@ def apply(session: Session, settings: Settings, label: str) -> None:
     if gone := len(session.constraints) - len(ConstraintList.of(fitted)):
         lost.append(f"{counted(gone, 'constraint')} went too")
     with session.jobs.lock:
-        take_step(session, fitted, ". ".join([label, *lost]))
+        session.take_step(fitted, ". ".join([label, *lost]))
 
 
 def _fitted(session: Session, settings: Settings) -> tuple[Settings, Prepared]:

@@ -4,12 +4,11 @@ from copy import deepcopy
 from dataclasses import asdict
 from typing import Any
 
-lazy import k2ga_core.export.report as reports
-
-from dashboard.session import staleness
 from dashboard.session.forms import Forms, restored
 from dashboard.session.state import Session, Step
 from k2ga_core.errors import K2GAError
+from k2ga_core.sameness import alike
+lazy import k2ga_core.export.report as reports
 lazy from k2ga_core.learning.result import Result
 lazy from k2ga_core.project import Project
 
@@ -49,9 +48,7 @@ def from_project(project: Project) -> Session:
 def report(session: Session, result: Result) -> bytes:
     """A run's report, with the studies that were made under the run's own settings."""
     studies = [
-        each
-        for each in session.studies
-        if each.done and not staleness.differences(each.settings, result.settings)
+        each for each in session.studies if each.done and alike(each.settings, result.settings)
     ]
     return reports.html(result, studies, session.name, session.read_options)
 

@@ -3,8 +3,6 @@
 import time
 from contextlib import suppress
 
-lazy from k2ga_core.learning.fitting import fit
-
 from dashboard import warmup
 from dashboard.session import staleness
 from dashboard.session.jobs import Job
@@ -13,6 +11,7 @@ from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared
 lazy from k2ga_core.graph.constraints import make_rules
+lazy from k2ga_core.learning.fitting import fit
 lazy from k2ga_core.learning.learner import Learner
 lazy from k2ga_core.learning.progress import Snapshot
 lazy from k2ga_core.learning.result import Result
@@ -66,10 +65,16 @@ def fit_own_network(session: Session) -> None:
     def work(job: Job) -> Result | None:
         return fit(prepared, settings.start, **settings.keywords()) if compiled(job) else None
 
+    def keep(result: Result | None) -> None:
+        if result:
+            if session.settings is settings:
+                session.take_step(result.settings, "Required the edges of your network")
+            session.keep(result)
+
     with session.jobs.lock:
         if not session.jobs.running(LEARN):
             session.search = None
-            session.jobs.start(LEARN, work, lambda result: result and session.keep(result))
+            session.jobs.start(LEARN, work, keep)
 
 
 def run_every_method(session: Session) -> None:

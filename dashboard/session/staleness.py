@@ -1,10 +1,11 @@
 """Whether a run or a study still answers for the session, and if not, what has changed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dashboard.session.state import DATA_OPTIONS, Session
 from k2ga_core.graph.constraint_list import ConstraintList
+from k2ga_core.sameness import differing, same
 from k2ga_core.settings import CONSTRAINTS, OPTIONS, Settings
 
 _CHANGE_NO_RESULT = ("threads",)
@@ -45,24 +46,6 @@ def differences(then: Settings, now: Settings) -> list[Change]:
     old, new = ConstraintList.of(then), ConstraintList.of(now)
     found += [Change("constraints", f"{each} is new") for each in new.remove(*old)]
     return found + [Change("constraints", f"{each} is gone") for each in old.remove(*new)]
-
-
-def differing(then: Settings, now: Settings) -> list[str]:
-    """The options whose values are not the same."""
-    return [name for name in OPTIONS if not same(getattr(then, name), getattr(now, name))]
-
-
-def same(one: Any, other: Any) -> bool:
-    """Equality that a trip through a project file, where tuples become lists, does not upset."""
-    if one is other:
-        return True
-    if hasattr(one, "equals") or hasattr(other, "equals"):
-        return type(one) is type(other) and bool(one.equals(other))
-    if isinstance(one, Mapping) and isinstance(other, Mapping):
-        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
-    if isinstance(one, list | tuple) and isinstance(other, list | tuple):
-        return len(one) == len(other) and all(map(same, one, other, strict=True))
-    return bool(one == other)
 
 
 def spelt(value: object) -> str:

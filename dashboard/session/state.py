@@ -12,6 +12,7 @@ from dashboard.session.forms import Forms
 from dashboard.session.jobs import Jobs
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.constraint_list import ConstraintList
+from k2ga_core.sameness import differing
 from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared, prepare
 lazy from k2ga_core.learning.learner import Learner
@@ -25,7 +26,7 @@ type Frame = pd.DataFrame
 type Searcher = Learner
 
 DATA_OPTIONS = [name for name, each in OPTIONS.items() if each.group in ("data", "rows")]
-_RUNS_WITH_REPLAY = 5
+_RUNS_WITH_REPLAY, _MOST_STEPS = 5, 200
 
 
 class Source(NamedTuple):
@@ -160,6 +161,15 @@ class Session:
 
     def forget(self, name: str) -> None:
         self._remembered.pop(name, None)
+
+    def take_step(self, settings: Settings, label: str) -> None:
+        """Take up these settings, so that Undo can take them back, and say so."""
+        if names := differing(self.settings, settings):
+            before = {name: getattr(self.settings, name) for name in names}
+            self.undo = [*self.undo[1 - _MOST_STEPS :], Step(label, before, self.shown)]
+            self.settings, self.notice = settings, label
+            if {"tiers", "closed_tiers"} & set(names):
+                self.forms.constraint.tiers = None
 
     def keep(self, result: Result, show: bool = True) -> None:
         """Add a run. Older ones give up the heatmap's replay, which is most of their size."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from dashboard.session import searching, staleness
 from dashboard.session.searching import LEARN, checked
-from dashboard.session.state import DATA_OPTIONS, Session, Step
+from dashboard.session.state import DATA_OPTIONS, Session
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.constraint_list import (
     FORBID_CONNECTION,
@@ -14,9 +14,8 @@ from k2ga_core.graph.constraint_list import (
     Constraint,
     ConstraintList,
 )
-from k2ga_core.settings import CONSTRAINTS, OPTIONS, PRESETS, Settings
-
-_MOST_STEPS = 200
+from k2ga_core.sameness import differing
+from k2ga_core.settings import CONSTRAINTS, OPTIONS, PRESETS
 
 
 def set_option(session: Session, name: str, value: Any) -> None:
@@ -31,7 +30,7 @@ def set_option(session: Session, name: str, value: Any) -> None:
 
 def _switch_preset(session: Session, preset: str) -> None:
     """Take the new preset's value for each option in which the presets differ."""
-    names = staleness.differing(PRESETS[session.settings.preset], PRESETS[preset])
+    names = differing(PRESETS[session.settings.preset], PRESETS[preset])
     if not isinstance(session.settings.initial_connections, str):
         names = [name for name in names if name != "initial_connections"]
     _take_from(session, preset, names)
@@ -45,23 +44,13 @@ def _take_from(session: Session, preset: str, names: Iterable[str]) -> None:
     session.settings = session.settings.but(**{n: getattr(PRESETS[preset], n) for n in names})
 
 
-def take_step(session: Session, settings: Settings, label: str) -> None:
-    """Take up these settings, so that Undo can take them back, and say so."""
-    if names := staleness.differing(session.settings, settings):
-        before = {name: getattr(session.settings, name) for name in names}
-        session.undo = [*session.undo[1 - _MOST_STEPS :], Step(label, before, session.shown)]
-        session.settings, session.notice = settings, label
-        if {"tiers", "closed_tiers"} & set(names):
-            session.forms.constraint.tiers = None
-
-
 def steer(session: Session, constraints: ConstraintList, label: str = "") -> None:
     """Replace the constraints, and have the network follow. A contradiction changes nothing."""
     with session.jobs.lock:
         if set(constraints) != set(before := session.constraints):
             label = label or _described(before, constraints)
             settings = checked(session, session.settings.but(**constraints.keywords()))
-            take_step(session, settings, label)
+            session.take_step(settings, label)
             searching.follow(session, label)
 
 
@@ -80,7 +69,7 @@ def go_back(session: Session, number: int) -> None:
     with session.jobs.lock:
         if session.jobs.running(LEARN):
             raise K2GAError("A search is running. Stop it first, or let it end.")
-        take_step(session, session.runs[number - 1].settings, f"Back to run {number}")
+        session.take_step(session.runs[number - 1].settings, f"Back to run {number}")
         session.show(number)
 
 

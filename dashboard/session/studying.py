@@ -8,7 +8,6 @@ from typing import Any
 from dashboard.session import searching, staleness
 from dashboard.session.jobs import Job
 from dashboard.session.state import Session
-from dashboard.session.steering import take_step
 from k2ga_core.errors import K2GAError
 from k2ga_core.studies.base import BaseStudy
 from k2ga_core.studies.bootstrap import Resampled
@@ -151,7 +150,7 @@ def learn_with_best(session: Session, study: Study) -> None:
             columns[source] = added | dict(columns.get(source, {}))
     settings = searching.checked(session, session.settings.but(**changes, columns=columns))
     with session.jobs.lock:
-        take_step(session, settings, "Took the best trial's settings")
+        session.take_step(settings, "Took the best trial's settings")
         searching.learn(session)
 
 

@@ -12,7 +12,7 @@ ENDINGS = {
     "work_limit": "reached the work limit",
     "target_score": "reached the target score",
     "stopped": "stopped by you",
-    "fitted": "is your own network, fitted",
+    "given": "is your own network, fitted",
     "consensus": "is the resamples' consensus, fitted",
 }
 _LABELS = {name: option.label for name, option in OPTIONS.items()} | {

@@ -12,6 +12,7 @@ from k2ga_core.cli.work import Work
 from k2ga_core.errors import K2GAError
 from k2ga_core.export import holds_tables
 from k2ga_core.files import write_atomically
+from k2ga_core.sameness import alike
 lazy import k2ga_core.export.report as reports
 lazy import k2ga_core.graph.comparison as comparison
 lazy from k2ga_core.graph.reference import read_reference
@@ -178,8 +179,8 @@ def report(
     result, project = _result(work, run), work.project
     about = (project.name, project.read_options) if project else (work.path.name, work.reading)
     studies = project.studies if project else []
-    alike = [each for each in studies if not each.settings.differing(result.settings)]
-    write_atomically(out, reports.html(result, alike, *about))
+    own = [each for each in studies if alike(each.settings, result.settings)]
+    write_atomically(out, reports.html(result, own, *about))
     printing.say(f"Wrote {out}")
 
 

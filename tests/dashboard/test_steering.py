@@ -50,11 +50,11 @@ def test_a_direction_is_forbidden_and_an_edge_reversed_and_required(learned):
     source, target = between(learned, "cd")
     learned.act("Reverse", source, target)
     learned.wait_for_run(3)
-    assert drawn_edge(learned, target, source)["role"] == "required"
+    assert drawn_edge(learned, target, source)["arrows"]["from"]["enabled"]
 
     learned.act("Require", *(edge := between(learned, "ab")))
     learned.wait_for_run(4)
-    assert drawn_edge(learned, *edge)["role"] == "required"
+    assert drawn_edge(learned, *edge)["arrows"]["from"]["enabled"]
 
 
 def test_closing_a_menu_or_swiping_selects_nothing_and_a_click_on_a_cell_does(learned):

@@ -1,13 +1,13 @@
 """What to know before trusting the network, each with its remedy."""
 
 import streamlit as st
-from k2ga_core.learning.notes import Note
 
 from dashboard.components import messages
 from dashboard.session import editing, searching, staleness
 from dashboard.session.state import Session
 from dashboard.session.wording import in_page_words
 from dashboard.text import counted, plain
+from k2ga_core.learning.notes import Note
 
 
 def show(session: Session) -> None:

@@ -20,7 +20,6 @@ def show(session: Session, result: Result, outcome: str, cause: str, **options: 
                 session, question, lambda: result.effect(outcome, cause, **options)
             )
             if found is not None:
-                headline, _, rest = in_page_words(found.summary).partition(". ")
-                st.markdown(f"**{plain(headline)}.**")
-                st.caption(plain(rest))
+                st.markdown(f"**{plain(found.headline)}**")
+                st.caption(plain(in_page_words(found.summary.removeprefix(found.headline))))
         progress.watch(session, asking.JOB, every=0.3)
