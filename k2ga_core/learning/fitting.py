@@ -31,7 +31,8 @@ def fit(table: Table, graph: Graph, **keywords: Any) -> Result:
         raise K2GAError("The graph's edges have no direction. Give a DiGraph.")
     settings = Settings.of(**keywords)
     try:
-        edges = settings.but(required_edges=getattr(graph, "edges", graph)).required_edges
+        pairs = list(graph.edges()) if isinstance(graph, nx.Graph) else graph
+        edges = settings.but(required_edges=pairs).required_edges
     except K2GAError:
         raise K2GAError(
             f"Give the graph as a DiGraph, (parent, child) pairs or a file, not {graph!r:.80}."
@@ -58,7 +59,7 @@ def fit_edges(
         raise K2GAError(f"The graph has a cycle: {path}. Turn or remove one of those edges.")
     only.add_nodes_from(names)
     forced = _roomy(settings, only.edges).but(
-        required_edges=only.edges,
+        required_edges=list(only.edges),
         initial_connections=nx.to_pandas_adjacency(only.to_undirected(), names),
         method="hill-climbing",
         start=(),
