@@ -1,13 +1,17 @@
-"""Reading and preparing a large CSV, beside `pandas.read_csv`: python -m benchmarks.reading [ROWS]
+"""Reading and preparing a large CSV, beside `pandas.read_csv`.
 
-Each figure is the median of seven fresh processes, taken in turn with the other readers'. Start-up
-is timed apart: imports, numba's own start, and chardet's models.
+    python -m benchmarks.reading [ROWS [RUNS]]
+
+Each figure is the median of fresh processes, taken in turn with the other reader's. Start-up, which
+is imports and chardet's models, is timed apart. Then DataFrames of floats are prepared.
 """
 
 import json
 import subprocess
 import sys
 import tempfile
+import timeit
+import tracemalloc
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,9 +21,10 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks import kit
+from k2ga_core.data import prepare
+from k2ga_core.settings import Settings
 from sample_data import SAMPLES
 
-RUNS = 7
 MEASURE = """
 import gc, json, re, sys, time
 from pathlib import Path
@@ -32,14 +37,15 @@ from k2ga_core.settings import Settings
 prepare(read_table(b"a,b\\nx,y\\ny,x\\n"), Settings())
 gc.collect()  # or the imports' turn would fall on whichever reader makes more objects
 start = time.perf_counter()
-kept = {
-    "pandas": pandas.read_csv,
-    "path": lambda path: prepare(path, Settings()),
-    "text": lambda path: prepare(read_table(path), Settings()),
-}[sys.argv[1]](sys.argv[2])
+if sys.argv[1] == "pandas":
+    table = pandas.read_csv(sys.argv[2])
+else:
+    table = read_table(sys.argv[2], compact=True)
+read = time.perf_counter() - start
+kept = sys.argv[1] == "pandas" or prepare(table, Settings())
 seconds = time.perf_counter() - start
 peak = re.search(r"VmHWM:\\s*(\\d+)", Path("/proc/self/status").read_text())[1]
-print(json.dumps([seconds, int(peak) / 1024, start - began]))
+print(json.dumps([read, seconds, int(peak) / 1024, start - began]))
 """
 
 
@@ -57,37 +63,51 @@ def tables(rows: int) -> Iterator[tuple[str, pd.DataFrame]]:
     yield "37 decimals of 17 digits", pd.DataFrame(random.normal(size=alarm.shape)).add_prefix("x")
 
 
-def measure(path: Path) -> np.ndarray:
-    """By reader: seconds, peak MB and seconds of start-up."""
+def measure(path: Path, runs: int) -> np.ndarray:
+    """By reader: seconds to read, seconds in all, peak MB and seconds of start-up."""
 
     def once(reader: str) -> list[float]:
         return json.loads(subprocess.check_output([sys.executable, "-c", MEASURE, reader, path]))
 
-    return np.median([[*map(once, ("pandas", "path", "text"))] for _ in range(RUNS)], axis=0)
+    return np.median([[*map(once, ("pandas", "k2ga"))] for _ in range(runs)], axis=0)
 
 
-def main(rows: int = 1_000_000) -> None:
+def floats(rows: int, columns: int) -> dict[str, object]:
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(rows, columns))).add_prefix("x")
+    seconds = min(timeit.repeat(lambda: prepare(table, Settings()), number=1, repeat=3))
+    tracemalloc.start()
+    prepare(table, Settings())
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return {
+        "DataFrame of floats": f"{rows:,} by {columns}",
+        "table, MB": rows * columns * 8 / 1e6,
+        "prepare, s": seconds,
+        "extra memory, MB": peak / 1e6,
+    }
+
+
+def main(rows: int = 1_000_000, runs: int = 5) -> None:
     lines = []
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         for name, table in tables(rows):
             unquoted = pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none")
             pyarrow.csv.write_csv(pa.Table.from_pandas(table), path, unquoted)
-            (theirs, *_), (ours, peak, start_up), (as_text, text_peak, _) = measure(path)
+            (theirs, *_), (read, ours, peak, start_up) = measure(path, runs)
             lines.append(
                 {
                     f"{rows:,} rows by 37": name,
                     "file, MB": path.stat().st_size / 1e6,
                     "read_csv, s": theirs,
+                    "read, s": read,
                     "read and prepare, s": ours,
                     "ratio": ours / theirs,
                     "peak, MB": peak,
                     "start-up, s": start_up,
-                    "as plain text, s": as_text,
-                    "its peak, MB": text_peak,
                 }
             )
-    print(kit.markdown(lines))
+    print(kit.markdown(lines), kit.markdown([floats(5000, 37), floats(rows, 40)]), sep="\n\n")
 
 
 if __name__ == "__main__":

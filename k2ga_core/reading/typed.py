@@ -30,10 +30,10 @@ _BINARY = {
     _SAS_MAGIC: "SAS",
     rb"HEADER RECORD\*{7}LIB": "SAS transport",
 }
-_REMARK = rb"(?:```|//|#).*+"  # a line of a JSON file that is not JSON
+_REMARK = rb"(?:```|//|#)[^\r\n]*+"  # a line of a JSON file that is not JSON
 _TEXTUAL = {
     rb'(\s*+%b)*+\s*(\[\s*)?\{\s*"' % _REMARK: "JSON",
-    rb"(?i)(\s*+%.*+)*+\s*+@relation\b": "ARFF",
+    rb"(?i)(\s*+%[^\r\n]*+)*+\s*+@relation\b": "ARFF",
 }
 
 
