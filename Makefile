@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/streamlit run dashboard/app.py
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .

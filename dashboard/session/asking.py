@@ -25,7 +25,7 @@ def evidence(column: Column, given: list[str], likelihoods: str = "") -> Any:
         ends = re.split(r"\s*(?:\.\.|\bto\b)\s*", text := "".join(given[:1]).strip())
         if len(ends) != 2 or text in column.states:
             return text or None
-        return tuple(end or None if column.kind == "dates" else typed_number(end) for end in ends)
+        return tuple((end or None) if column.kind == "dates" else typed_number(end) for end in ends)
     states = [state for state in given if state in column.states]
     if len(states) < 2:
         return next(iter(states), None)

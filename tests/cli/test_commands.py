@@ -264,3 +264,56 @@ def test_app_starts_the_dashboard_with_its_settings_from_any_folder(tmp_path):
         finally:
             process.kill()
     assert not list(tmp_path.iterdir())
+
+
+@pytest.fixture
+def penguins(run):
+    run("learn --patience 3 --out birds.k2ga", SAMPLES["Penguins"].path)
+    return k2ga.load("birds.k2ga").runs[0]
+
+
+def test_ranges_sets_likelihoods_and_joint_answers_are_pythons(run, penguins):
+    flags = ["body_mass_g=3000..4000", 'island=["Dream","Biscoe"]', 'year={"2007":0.8,"2008":0.2}']
+    seen = {"body_mass_g": (3000, 4000), "island": ["Dream", "Biscoe"]}
+    seen["year"] = {"2007": 0.8, "2008": 0.2}
+    given = [word for flag in flags for word in ("-e", flag)]
+    joint = run("query birds.k2ga species sex --json", *given).json["states"]
+    expected = penguins.network.query(["species", "sex"], seen)
+    assert [each["probability"] for each in joint] == pytest.approx(expected.tolist())
+    figures = run("expect birds.k2ga bill_depth_mm --json", *given).json["figures"]
+    expected = penguins.network.expect("bill_depth_mm", seen)
+    assert [each["value"] for each in figures] == pytest.approx(expected.tolist())
+
+
+def test_evidence_that_no_row_has_is_answered_with_that_fact(run, penguins):
+    said = run("query birds.k2ga sex -e species=Gentoo -e island=Dream")
+    assert "female" in said.out and "No row" in said.err
+
+
+def test_an_effect_filled_gaps_and_a_report(run, penguins, tmp_path):
+    found = run("effect birds.k2ga body_mass_g sex --json").json
+    assert found["estimate"] == penguins.effect("body_mass_g", "sex").estimate > 300
+    (tmp_path / "new.csv").write_text("species,body_mass_g\nGentoo,\n,\nAdelie,3000\n")
+    mass = pd.read_csv(io.StringIO(run("impute birds.k2ga new.csv").out))["body_mass_g"]
+    assert mass[0] > mass[1] > mass[2] == 3000
+    run("report birds.k2ga --out birds.html")
+    assert "body_mass_g" in (tmp_path / "birds.html").read_text(encoding="utf-8")
+
+
+def test_a_given_network_is_fitted_started_from_and_asked_with_no_table(run):
+    truth = SAMPLES["Asia"].truth
+    edges = run("fit asia.csv --json --out own.bif", truth).json["edges"]
+    assert set(map(tuple, edges)) == set(pd.read_csv(truth).itertuples(index=False, name=None))
+    states = run("query own.bif lung -e xray=yes --json").json["states"]
+    expected = k2ga.fit("asia.csv", truth).network.query("lung", {"xray": "yes"})
+    assert [each["probability"] for each in states] == pytest.approx(expected.tolist())
+    run("learn asia.csv --patience 1 --out work.k2ga --start", truth)
+    assert len(k2ga.load("work.k2ga").settings.start) == 8
+
+
+def test_a_note_comes_with_the_flag_that_mends_it_and_a_filter_takes_a_range(run):
+    table = k2ga.read_table(SAMPLES["Penguins"].path)
+    pd.concat([table] * 10).to_csv("tenfold.csv", index=False)
+    assert "--distinct" in run("learn tenfold.csv --patience 1").err
+    said = run("columns --json --filters body_mass_g=5000..", SAMPLES["Penguins"].path)
+    assert said.json["summary"].startswith("67 rows")
