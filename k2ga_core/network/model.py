@@ -34,7 +34,7 @@ from k2ga_core.network.evidence import (
 )
 from k2ga_core.network.grid import Grid
 from k2ga_core.network.inference import infer, joint
-from k2ga_core.network.local.fitter import Fitter
+from k2ga_core.network.local.fitter import CYCLE, Fitter
 from k2ga_core.network.local.protocol import LocalModel, Model, blanket
 from k2ga_core.network.local.tables import Table
 from k2ga_core.network.prediction import Rows
@@ -74,6 +74,8 @@ class Network:
         """A network with no rows behind it. Its arrows are taken as given."""
         names = schema.names
         edges = [(names[p], names[child]) for child, each in tables.items() for p in each.parents]
+        if not nx.is_directed_acyclic_graph(nx.DiGraph(edges)):
+            raise K2GAError(CYCLE)
         empty = Dataset(schema, np.empty((len(names), 0), np.uint8))
         return cls(empty, make_graph(names, edges, set(edges)), 1, given=tables.values())
 

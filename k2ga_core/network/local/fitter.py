@@ -18,6 +18,7 @@ from k2ga_core.network.local.protocol import LocalModel, Model
 from k2ga_core.network.local.regression import Regression
 from k2ga_core.network.local.tables import Counted, Spread
 
+CYCLE = "The edges form a cycle, which a Bayesian network cannot."
 CUT_PLACES = 64  # a learned cut is priced as a choice among this many
 
 
@@ -51,7 +52,7 @@ class Fitter:
         try:  # by name, so that draws do not depend on the order of the columns
             order = list(nx.lexicographical_topological_sort(graph, self.names.__getitem__))
         except nx.NetworkXUnfeasible as error:
-            raise K2GAError("The edges form a cycle, which a Bayesian network cannot.") from error
+            raise K2GAError(CYCLE) from error
         if own and self.target is not None:
             self._aimed = (*sorted(graph.pred[self.target]), self.target)
         return {child: self.local((*sorted(graph.pred[child]), child)) for child in order}
