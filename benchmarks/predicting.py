@@ -33,7 +33,7 @@ TUNED = {
 }
 FRESH = {
     "nhefs.csv": "qsmk",
-    "election-survey.csv": "vote",
+    "election-survey.csv": "abortion",
     "wages.csv": "union",
     "breast_cancer": None,
     "wine": None,
@@ -43,7 +43,7 @@ FRESH = {
 
 def losses(name: str, target: str | None) -> dict[str, float]:
     if "." in name:
-        table = k2ga.read_table(kit.SHARED / "inputs" / name)
+        table = k2ga.read_table(kit.BENCH.parent / "inputs" / name)
     else:
         table = getattr(datasets, f"load_{name}")(as_frame=True).frame
         table["target"] = table["target"].astype("category")

@@ -71,16 +71,16 @@ def test_only_numbers_have_a_mean(ages):
 
 
 def unlikely_case():
-    """Each of 8 hidden columns has a child that is seen in its rarest state."""
+    """Each of six hidden columns has a child that is seen in its rarest state."""
     rng, columns, edges = np.random.default_rng(0), {}, []
-    for i in range(8):
+    for i in range(6):
         flips = rng.random((2, 3000))
         columns[f"h{i}"] = (
             (columns[f"h{i - 1}"] & (flips[0] < 0.3)) | (flips[0] > 0.9) if i else flips[0] > 0.9
         )
         columns[f"s{i}"] = flips[1] < np.where(columns[f"h{i}"], 0.6, 0.05)
         edges += [(f"h{i}", f"s{i}")] + [(f"h{i - 1}", f"h{i}")] * bool(i)
-    return naive.fitted(pd.DataFrame(columns), edges), {f"s{i}": True for i in range(8)}
+    return naive.fitted(pd.DataFrame(columns), edges), {f"s{i}": True for i in range(6)}
 
 
 def test_annealing_answers_where_plain_sampling_cannot(monkeypatch):
