@@ -71,10 +71,8 @@ def eliminate(plan: Plan, codes: np.ndarray, rows: np.ndarray) -> np.ndarray:
     members = sorted({member for family in plan.families for member in family.members})
     if plan.cells <= WORTH_SORTING or len(rows) == 1:
         return _in_batches(plan, codes, members, rows)
-    groups, source = equal_rows(codes[np.ix_(members, rows)]), np.empty(len(rows), np.intp)
-    for number, alike in enumerate(groups):
-        source[alike] = number
-    return _in_batches(plan, codes, members, rows[[alike[0] for alike in groups]])[..., source]
+    firsts, source = distinct_rows(codes[np.ix_(members, rows)])
+    return _in_batches(plan, codes, members, rows[firsts])[..., source]
 
 
 def beliefs(plan: Plan, row: np.ndarray) -> dict[int, np.ndarray] | None:
@@ -101,9 +99,18 @@ def beliefs(plan: Plan, row: np.ndarray) -> dict[int, np.ndarray] | None:
 
 def equal_rows(values: np.ndarray) -> list[np.ndarray]:
     """The positions of each set of equal rows, in bytes that are indexed [column, row]."""
-    keys = np.ascontiguousarray(values.T).view(f"V{len(values)}").ravel()
+    keys = _keys(values)
     order = np.argsort(keys, kind="stable")
     return np.split(order, np.flatnonzero(keys[order[1:]] != keys[order[:-1]]) + 1)
+
+
+def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The position of one of each set of equal rows, and the set that each row is in."""
+    return np.unique(_keys(values), return_index=True, return_inverse=True)[1:]
+
+
+def _keys(values: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(values.T).view(f"V{len(values)}").ravel()
 
 
 def _marginal(factor: Factor, kept: tuple[int, ...]) -> np.ndarray:

@@ -126,8 +126,8 @@ class Grid:
         states = _restated(states, self.dataset.numbers.get(self.number), self.column, column)
         known = states != GAP
         cells = self.slots[known].astype(np.intp) * width + states[known]
-        rows = np.bincount(cells, masses(self.dataset)[known], self.size * width).astype(float)
-        rows = rows.reshape(self.size, width)
+        flat = np.bincount(cells, masses(self.dataset)[known], self.size * width)
+        rows = flat.astype(float).reshape(self.size, width)
         for slot in np.flatnonzero(~rows.any(axis=1)):
             rows[slot, slice(None) if by_label[slot] == GAP else by_label[slot]] = 1e-9
         return rows

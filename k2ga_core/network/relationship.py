@@ -127,9 +127,9 @@ def signs(child: Features, parents: Sequence[Features]) -> list[int]:
     if (heights := _heights(child)) is None or not len(mass):
         return [0] * len(parents)
     blocks = [np.hstack([each.line, each.curve]) for each in parents]
-    design = [block[at[each.grid.number]] for each, block in zip(parents, blocks, strict=True)]
+    parts = [block[at[each.grid.number]] for each, block in zip(parents, blocks, strict=True)]
     design, response = (
-        np.column_stack([*design, np.ones(len(mass))]),
+        np.column_stack([*parts, np.ones(len(mass))]),
         heights[at[child.grid.number]],
     )
     weighted = design.T * mass

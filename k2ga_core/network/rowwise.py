@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from k2ga_core.data import GAP
-from k2ga_core.network.elimination import LOWEST, eliminate, equal_rows, make_plan
+from k2ga_core.network.elimination import LOWEST, distinct_rows, eliminate, equal_rows, make_plan
 from k2ga_core.network.local.protocol import LocalModel, Model, blanket, linked
-from k2ga_core.network.sampling import TOLERANCE, Effort, Estimate, Group, estimate
+from k2ga_core.network.sampling import TOLERANCE, Effort, Group, averaged, estimate
 
 # Up to this many cells a row, one plan for all rows is cheaper than one for each pattern of gaps.
 SHARED_CELLS = 20_000
 EXACT_CELLS = 2_000_000
 ROUGH = 0.05  # the sampling error of a row that will only be averaged with others
+SHARED_DRAWS, FEW_SLOTS = (400, 2_000), 32
 ROUGH_WORK, WORK = 4_000_000, 100_000_000
 
 # Families, the hidden columns that link them, and the rows in which they are so linked.
@@ -58,9 +59,7 @@ def posteriors(
             logs[:, rows] = eliminate(plan, codes, rows)
             continue
         piece = families, hidden, rows
-        for found, alike in _estimates(model, piece, codes, [(target,)], Effort(aim, WORK)):
-            logs[:, alike] = np.log(np.maximum(found.chances((target,)), 1e-300))[:, None]
-            errors[alike] = found.error
+        logs[:, rows], errors[rows] = _sampled(model, piece, codes, target, aim)
     errors[(top := logs.max(axis=0)) == -np.inf] = 1
     chances = np.exp(np.maximum(logs, LOWEST) - np.maximum(top, LOWEST))
     return chances / chances.sum(axis=0), errors
@@ -72,8 +71,9 @@ def _log_likelihoods_with_gaps(model: Model, codes: np.ndarray) -> np.ndarray:
         if plan := make_plan(families, hidden, (), EXACT_CELLS):
             total[rows] += eliminate(plan, codes, rows)
         else:
-            for found, alike in _estimates(model, (families, hidden, rows), codes, [], effort):
-                total[alike] += found.log_evidence
+            part, distinct, source = _distinct(model, (families, hidden, rows), codes)
+            found = [estimate(part, [], _known(part, hidden, row), effort) for row in distinct.T]
+            total[rows] += np.array([each.log_evidence for each in found])[source]
     return total
 
 
@@ -128,14 +128,37 @@ def _holding(groups: list[list[LocalModel]], keep: Group) -> list[list[LocalMode
     return [group for group in groups if set(keep) <= {f.child for f in group}]
 
 
-def _estimates(
-    model: Model, piece: Piece, codes: np.ndarray, groups: list[Group], effort: Effort
-) -> Iterator[tuple[Estimate, np.ndarray]]:
-    families, hidden, rows = piece
+def _sampled(
+    model: Model, piece: Piece, codes: np.ndarray, target: int, aim: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Log chances and errors. Rows that a few draws for all leave in doubt get more, one by one."""
+    part, distinct, source = _distinct(model, piece, codes)
+    chances, errors = (
+        np.empty((part[target].shape[-1], distinct.shape[1])),
+        np.ones(distinct.shape[1]),
+    )
+    for draws in SHARED_DRAWS if len(chances) <= FEW_SLOTS else ():
+        if (left := errors > aim).any():
+            chances[:, left], errors[left] = averaged(
+                part, target, piece[1], distinct[:, left], draws
+            )
+    for row in np.flatnonzero(errors > aim):
+        known = _known(part, piece[1], distinct[:, row])
+        found = estimate(part, [(target,)], known, Effort(aim, WORK))
+        chances[:, row], errors[row] = found.chances((target,)), found.error
+    return np.log(np.maximum(chances, 1e-300))[:, source], errors[source]
+
+
+def _distinct(
+    model: Model, piece: Piece, codes: np.ndarray
+) -> tuple[Model, np.ndarray, np.ndarray]:
+    """The piece as a model, its distinct rows, and which of them each of its rows is."""
+    families, _, rows = piece
     children = {family.child for family in families}
-    part = {child: family for child, family in model.items() if child in children}
     members = sorted({member for family in families for member in family.members})
-    for alike in equal_rows(codes[np.ix_(np.array(members), rows)]):
-        row = codes[:, rows[alike[0]]]
-        known = {member: int(row[member]) for member in members if member not in hidden}
-        yield estimate(part, groups, known, effort), rows[alike]
+    firsts, source = distinct_rows(codes[np.ix_(members, rows)])
+    return {c: each for c, each in model.items() if c in children}, codes[:, rows[firsts]], source
+
+
+def _known(model: Model, hidden: set[int], row: np.ndarray) -> dict[int, int]:
+    return {m: int(row[m]) for family in model.values() for m in family.members if m not in hidden}

@@ -5,13 +5,16 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import softmax
 
+from k2ga_core.network.elimination import LOWEST
 from k2ga_core.network.local.protocol import Model
 
 TOLERANCE = 0.013  # two standard errors; three of them are then within 0.02
 BATCH_CELLS, BATCH_ROWS = 10_000_000, 50_000
 FIRST_DRAWS = 500
 ANNEALING_STEPS = 16, 64, 256
+LEAST_SPREAD = 0.03
 LEAST_LOG = -60.0  # tempering could never lift a chance of zero
 
 type Group = tuple[int, ...]
@@ -107,6 +110,39 @@ def estimate(
         effort = effort._replace(aim=enough)
         best = min(best, run(steps, most), key=lambda found: found.error)
     return best
+
+
+def averaged(
+    model: Model, target: int, hidden: Collection[int], codes: np.ndarray, draws: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Chances [slot, row] of the target in many rows at once, and each row's error.
+
+    It averages the target's chances given each draw of the rest, which vary far less than draws of
+    the target do.
+    """
+    rng, chances, errors = np.random.default_rng(0), [], []
+    holders = [family for family in model.values() if target in family.members]
+    skipped = {target} if len(holders) == 1 else set()
+    slots, step = np.arange(model[target].shape[-1])[:, None], max(1, BATCH_ROWS // draws)
+    for start in range(0, codes.shape[1], step):
+        some = np.repeat(codes[:, start : start + step], draws, axis=1)
+        logs = np.zeros(some.shape[1])
+        for child, family in model.items():
+            if child not in hidden:
+                logs += family.log_chances(some)
+            elif child not in skipped:
+                some[child] = family.draw(some, rng)
+        at = {m: some[m][None] for family in holders for m in family.members} | {target: slots}
+        each = sum((family.log_chances(at) for family in holders), np.zeros(len(logs)))
+        each = softmax(np.maximum(each, LOWEST), axis=0).reshape(len(slots), -1, draws)
+        weights = softmax(np.maximum(logs, LOWEST).reshape(-1, draws), axis=1)
+        mean = (each * weights).sum(axis=-1, keepdims=True)
+        spread = np.square((each - mean) * weights).sum(axis=-1).max(axis=0)
+        # A few heavy draws can agree by chance, so a small spread is believed only of many.
+        error = np.sqrt(np.maximum(4 * spread, LEAST_SPREAD * np.square(weights).sum(axis=1)))
+        chances.append(mean[..., 0])
+        errors.append(np.where(np.isfinite(logs).reshape(-1, draws).any(axis=1), error, 1))
+    return np.hstack(chances), np.concatenate(errors)
 
 
 def _weigh(

@@ -94,7 +94,8 @@ class Blend:
         return found.reshape(-1, *spread[0].shape)
 
     def _outputs(self, at: dict[int, np.ndarray], folds: list[int], share: float) -> np.ndarray:
-        total = sum(each[folds].mean(axis=0)[at[p]] for p, each in self._lines.items()).T
+        effects = (each[folds].mean(axis=0)[at[p]] for p, each in self._lines.items())
+        total = sum(effects, np.zeros(())).T
         if not share or not total.size:
             return total
         inputs = self._inputs(at)
@@ -108,8 +109,8 @@ class Blend:
         blocks = {p: _basis(each, GAP in examples.slots[p]) for p, each in self._parents.items()}
         if sum(len(kinds) for _, kinds in blocks.values()) * len(examples.mass) > DESIGN_CELLS:
             blocks = {p: (basis[:, k == 0], k[k == 0]) for p, (basis, k) in blocks.items()}
-        design = [basis[examples.slots[p]] for p, (basis, _) in blocks.items()]
-        design = np.column_stack([np.ones(len(examples.mass)), *design])
+        parents = [basis[examples.slots[p]] for p, (basis, _) in blocks.items()]
+        design = np.column_stack([np.ones(len(examples.mass)), *parents])
         kinds = np.concatenate([[-1], *(kinds for _, kinds in blocks.values())])
         parts = [(examples.likelihood(train), train, test) for train, test in self._splits]
         fitted = [likelihood.start(design) for likelihood, _, _ in parts]

@@ -42,15 +42,11 @@ class Predictor(Regression):
     def __init__(self, members: tuple[int, ...], features: Mapping[int, Features]) -> None:
         super().__init__(members, features)
         dataset = self._own.grid.dataset
-        guessed = (
-            np.zeros((len(dataset.codes), 1), bool) if dataset.guessed is None else dataset.guessed
-        )
-        self._known = (
-            dataset if not guessed[self.child].any() else dataset.take(~guessed[self.child])
-        )
-        self._enough = self._known.size >= FEWEST_CASES
-        if self._enough and (guessed := self._known.guessed) is not None:
-            cases = np.ones(len(self._known)) if dataset.counts is None else self._known.counts
+        if dataset.guessed is not None and dataset.guessed[self.child].any():
+            dataset = dataset.take(~dataset.guessed[self.child])
+        self._known, self._enough = dataset, dataset.size >= FEWEST_CASES
+        if self._enough and (guessed := dataset.guessed) is not None:
+            cases = np.ones(len(dataset)) if dataset.counts is None else dataset.counts
             self.takes_gaps = [p for p in self.parents if guessed[p] @ cases >= FEWEST_GAPS]
 
     @cached_property

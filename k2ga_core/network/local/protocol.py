@@ -39,7 +39,7 @@ class LocalModel(ABC):
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A slot of the child for each row."""
-        return pick(self.chances(codes), rng.random(codes.shape[1]))
+        return pick(self.chances(codes), rng.random(len(codes[0])))
 
     @cached_property
     def table(self) -> np.ndarray:

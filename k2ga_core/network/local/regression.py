@@ -64,7 +64,7 @@ class Regression(LocalModel):
         at, mass = family_cases([each.grid for each in (own, *parents.values())], MOST_CASES)
         kinds, rows = self._kinds[at[self.child]], float(mass.sum())
         kind, step, thresholds = None, None, np.empty(0)
-        if count := self._kinds.max():
+        if count := int(self._kinds.max()):
             kind = fit_terms(Logit(kinds, count + 1, mass), parents, at, mass, rich)
         if len(own.scale):
             at, mass = {c: slots[kinds == 0] for c, slots in at.items()}, mass[kinds == 0]
@@ -93,7 +93,7 @@ class Regression(LocalModel):
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         kind, step, thresholds, rows = self.parts
-        own, count = self._own, codes.shape[1]
+        own, count = self._own, len(codes[0])
         drawn, kinds = np.zeros(count, np.intp), np.zeros(count, np.intp)
         if kind:
             kinds = pick(np.exp(log_softmax(kind.outputs(codes))).T, rng.random(count))

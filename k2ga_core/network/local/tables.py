@@ -31,7 +31,7 @@ class Table(LocalModel):
             return np.log(self.table.take(cells))
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        first, left = self._lines(codes).astype(np.intp), rng.random(codes.shape[1])
+        first, left = self._lines(codes).astype(np.intp), rng.random(len(codes[0]))
         drawn = np.zeros(len(left), np.uint8)
         for state in range(self.shape[-1] - 1):
             left -= self.table.ravel()[state:].take(first)
@@ -107,7 +107,7 @@ class Spread(LocalModel):
 
     def draw(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         states = {parent: self._grids[parent].states[codes[parent]] for parent in self.parents}
-        drawn = pick(self._coarse.chances(states), rng.random(codes.shape[1]))
+        drawn = pick(self._coarse.chances(states), rng.random(len(codes[0])))
         own = self._grids[self.child]
         order = np.argsort(own.states, kind="stable")
         # Each state's slots sum to one, so state k covers k to k + 1 of the running total.
