@@ -38,7 +38,7 @@ class Prepared:
     """A table, the dataset that was made of it, and an account of how.
 
     `rows` gives the position in `table` of each row that was kept, and `roles` names the columns
-    that describe the rows.
+    that describe the rows. `choices` has the user's overrides, by the table's own names.
     """
 
     def __init__(
@@ -48,10 +48,11 @@ class Prepared:
         rows: np.ndarray,
         explain: Callable[[], list[Outcome]],
         roles: Roles = _NO_ROLES,
+        choices: Mapping[str, Choices] | None = None,
     ) -> None:
         self.table, self.dataset, self.rows, self.roles = table, dataset, rows, roles
         self.codes, self.schema = dataset.codes, dataset.schema
-        self._explain = explain
+        self.choices, self._explain = choices or {}, explain
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
@@ -141,7 +142,7 @@ def survey(
         else each
         for each in outcomes
     ]
-    return Prepared(table, dataset, kept, outcomes.copy, roles)
+    return Prepared(table, dataset, kept, outcomes.copy, roles, choices)
 
 
 def _settled(

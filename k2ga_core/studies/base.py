@@ -17,7 +17,8 @@ from k2ga_core.data import Prepared, prepare, read_table
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning.learner import Learner
 from k2ga_core.settings import Settings
-from k2ga_core.studies.workers import Workers, open_workers
+from k2ga_core.studies.cluster import open_workers
+from k2ga_core.studies.workers import Workers
 
 # How hard each of a study's many searches tries, where the user has not said. "default" is for
 # K2GA's default preset, whose first generations do nearly all of the work.
@@ -38,11 +39,13 @@ class Stopped(Exception):
 class BaseStudy(ABC):
     """Many searches on one table. Another thread may read it, or stop it, while it runs."""
 
-    def __init__(self, table: Table, keywords: dict[str, Any]) -> None:
+    def __init__(self, table: Table, keywords: dict[str, Any], target: str | None = None) -> None:
+        """The study's own `target` reaches every search, but stays out of `settings`."""
         self.table = (
             table.copy(deep=False) if isinstance(table, pd.DataFrame) else read_table(table)
         )
         self.settings = Settings.of(**keywords)
+        self.target = self.settings.but(target=target).target
         quick = (self.settings.preset, self.settings.method) == ("default", "k2ga")
         effort = STUDY_EFFORT["default" if quick else "other"]
         self.effort = {name: value for name, value in effort.items() if name not in keywords}
@@ -55,12 +58,13 @@ class BaseStudy(ABC):
     @cached_property
     def prepared(self) -> Prepared:
         """The whole table, prepared. The constraints are checked against it."""
-        return Learner(prepare(self.table, self.settings), self.settings).prepared
+        return Learner(prepare(self.table, self.light_settings), self.light_settings).prepared
 
     @property
     def light_settings(self) -> Settings:
         """The settings for one search on a part of the rows, where a target score means nothing."""
-        return self.settings.but(**self.effort, target_score=None)
+        target = self.settings.target if self.target is None else self.target
+        return self.settings.but(**self.effort, target_score=None, target=target)
 
     @property
     @abstractmethod
@@ -121,7 +125,8 @@ class BaseStudy(ABC):
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
         """The study that gave these parts. Damaged ones raise."""
 
-    def _restore(self, parts: dict[str, Any]) -> Self:
+    def restore(self, parts: dict[str, Any]) -> Self:
+        """Take up what `BaseStudy.to_parts` gave."""
         self.effort = {
             name: getattr(self.settings.but(**parts["effort"]), name) for name in parts["effort"]
         }

@@ -15,14 +15,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from k2ga_core.data import Prepared
+from k2ga_core.data import Dataset
+from k2ga_core.data.cases.splitting import half
 from k2ga_core.errors import K2GAError
-from k2ga_core.graph.structure import make_graph
+from k2ga_core.graph.structure import Edge, make_graph, vote_table
 from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy, Table, seed_for, whole_number
 from k2ga_core.studies.consensus import SETTLED, consensus_result
-from k2ga_core.studies.folds import bare
 from k2ga_core.studies.site import Site
 
 MOST_RESAMPLES = 100_000
@@ -40,14 +40,16 @@ def bootstrap(
     return Resampled(table, resamples, **keywords).run(executor, on_progress)
 
 
-def learn_on_half(site: Site[tuple[Prepared, Settings]], number: int) -> np.ndarray:
-    """One resample's edges, as lines of (parent, child, compelled). Gaps are filled within it."""
-    prepared, settings = site.material
-    seed, rows = seed_for(settings.seed, number), prepared.codes.shape[1]
-    half = np.random.default_rng(seed).choice(rows, (rows + 1) // 2, replace=False, shuffle=False)
-    codes = prepared.codes.take(np.sort(half), axis=1)
-    graph = site.learn(bare(codes, prepared.schema), settings.but(seed=seed)).graph
-    place = {name: i for i, name in enumerate(prepared.schema.names)}
+def learn_on_half(site: Site[tuple[Dataset, Settings]], number: int) -> np.ndarray:
+    """One resample's edges, as lines of (parent, child, compelled).
+
+    It fills its own gaps. The model and the cuts are the whole table's, as the consensus's are.
+    """
+    dataset, settings = site.material
+    ground = site.remembered("ground", lambda: site.ground(dataset, settings))
+    settings = settings.but(seed=seed_for(settings.seed, number))
+    graph = site.learn(half(ground.dataset.observed, settings.seed), settings, ground.model).graph
+    place = {name: i for i, name in enumerate(dataset.schema.names)}
     lines = [(place[a], place[b], compelled) for a, b, compelled in graph.edges(data="compelled")]
     return np.array(lines, np.int16).reshape(-1, 3)
 
@@ -61,7 +63,7 @@ class Resampled(BaseStudy):
         self.names: tuple[str, ...] = ()
         self._networks: list[np.ndarray] = []
         self._graphs: list[nx.DiGraph] = []
-        self._halves: Counter[tuple[int, int]] = Counter()  # half-votes for each direction
+        self._halves: Counter[Edge] = Counter()  # half-votes for each direction
         self._lock = threading.Lock()
 
     def __repr__(self) -> str:
@@ -80,14 +82,7 @@ class Resampled(BaseStudy):
         """
         with self._lock:
             halves, done = self._halves.copy(), self.done
-        lines = [
-            (self.names[a], self.names[b], (ahead + back) / (2 * done), ahead / (ahead + back))
-            for (a, b), ahead in halves.items()
-            if (ahead, self.names[b]) > (back := halves[b, a], self.names[a])
-        ]
-        lines.sort(key=lambda line: (-line[2], -line[3], line[:2]))
-        kinds = {"source": str, "target": str, "strength": float, "direction": float}
-        return pd.DataFrame(lines, columns=list(kinds)).astype(kinds)
+        return vote_table(halves, done)
 
     @property
     def graphs(self) -> list[nx.DiGraph]:
@@ -134,7 +129,7 @@ class Resampled(BaseStudy):
 
     @classmethod
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
-        study = cls(table, parts["planned"], **parts["settings"])._restore(parts)
+        study = cls(table, parts["planned"], **parts["settings"]).restore(parts)
         study.names = tuple(map(str, parts["names"]))
         done = whole_number("done", parts["done"], 0, study.planned)
         lines = parts["edges"][EDGE_FIELDS].to_numpy(np.int64)
@@ -147,7 +142,7 @@ class Resampled(BaseStudy):
 
     def _work(self, executor: Executor | None) -> None:
         self.names = self.prepared.schema.names
-        material = bare(self.prepared.codes, self.prepared.schema), self.light_settings
+        material = self.prepared.dataset, self.light_settings
         numbers = ((number,) for number in range(self.done, self.planned))
         with self._workers(executor, material) as workers:
             for network in self._each(workers, learn_on_half, numbers):
@@ -156,7 +151,8 @@ class Resampled(BaseStudy):
 
     def _count(self, network: np.ndarray) -> None:
         halves = []
-        for parent, child, compelled in network.tolist():
+        for a, b, compelled in network.tolist():
+            parent, child = self.names[a], self.names[b]
             halves += [(parent, child), (parent, child) if compelled else (child, parent)]
         with self._lock:
             self._networks.append(network)

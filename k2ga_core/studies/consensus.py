@@ -12,11 +12,11 @@ import pandas as pd
 from k2ga_core import limits
 from k2ga_core.data import Prepared
 from k2ga_core.graph.constraints import Rules, make_rules
-from k2ga_core.graph.structure import Arrows
+from k2ga_core.learning.fitting import fit_edges
 from k2ga_core.learning.learner import Learner
 from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
-from k2ga_core.studies.site import SHORTEST_SEARCH
+from k2ga_core.studies.site import GROUNDWORK_ONLY
 
 SETTLED = 0.75  # an arrow that points one way less often than this is unsettled
 
@@ -25,31 +25,18 @@ Vote = tuple[int, int, float]  # source, target, and the share that point that w
 
 def consensus_result(connections: pd.DataFrame, prepared: Prepared, settings: Settings) -> Result:
     """These rows of a bootstrap's `edges` as a result, scored and fitted on the whole table."""
-    names, arity = prepared.schema.names, prepared.schema.arity
+    # A short search settles the model, the cuts and the gaps as `learn` would.
+    learner = Learner(prepared, settings.but(**GROUNDWORK_ONLY))
+    free = learner.run()
+    if learner.interrupted:
+        raise KeyboardInterrupt
+    names, arity = free.schema.names, free.schema.arity
     rules, place = make_rules(settings, names, arity.tolist()), {n: i for i, n in enumerate(names)}
     votes = [(place[a], place[b], way) for a, b, _, way in connections.itertuples(index=False)]
     edges = [(names[a], names[b]) for a, b in consensus_edges(votes, rules, arity)]
-
-    # A short search fills the gaps as `learn` would. Then one that has no choice scores the edges.
-    learner = Learner(prepared, settings.but(**SHORTEST_SEARCH, target_score=None))
-    free, only = learner.run(), nx.DiGraph(edges)
-    only.add_nodes_from(names)
-    allowed = nx.to_pandas_adjacency(only.to_undirected(), names)
-    forced = {"required_edges": edges, "initial_connections": allowed, "method": "hill-climbing"}
-    scored = learner.variant(learner.settings.but(**forced)).run()
-    if "stopped" in (free.stop_reason, scored.stop_reason):
-        raise KeyboardInterrupt
-
-    pinned = {(a, b) for a, b in edges if not rules.allowed[place[a], place[b]]}
-    return replace(
-        free,
-        settings=settings,
-        score=scored.score,
-        stop_reason="consensus",
-        steered=True,
-        arrows=Arrows(edges, pinned, settings.required_edges, scored.arrows.weights),
-        course=free.course._replace(history=scored.course.history),
-    )
+    fitted = fit_edges(free.dataset, edges, settings, free.model)
+    about = {"account": free.account, "model_reason": free.model_reason}
+    return replace(fitted, **about, stop_reason="consensus")
 
 
 def consensus_edges(

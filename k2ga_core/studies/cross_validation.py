@@ -6,16 +6,18 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+lazy from sklearn import metrics
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.structure import make_graph
+from k2ga_core.learning.rivals import rival_chances
 from k2ga_core.network import Network
 from k2ga_core.settings import Settings
-from k2ga_core.studies import metrics
 from k2ga_core.studies.base import BaseStudy, Table, whole_number
-from k2ga_core.studies.folds import MOST_FOLDS, Folds, fold_at
+from k2ga_core.studies.folds import DEALING, MOST_FOLDS, Folds
 from k2ga_core.studies.site import Site
 
+NETWORK = "Network"
 ROC_POINTS = 400
 
 
@@ -31,25 +33,55 @@ def cross_validate(
     return CrossValidated(table, folds, target, **keywords).run(executor, on_progress)
 
 
+class Forecast(NamedTuple):
+    """Held-out rows' codes of the target, what each counts for, and chances [row, state]."""
+
+    actual: np.ndarray
+    mass: np.ndarray
+    chances: dict[str, np.ndarray]  # the network's, and then its rivals'
+
+    def figure(self, metric: Callable[..., Any], by: str = NETWORK, **options: Any) -> Any:
+        """One of scikit-learn's metrics of the likeliest states."""
+        guesses = self.chances[by].argmax(axis=1)
+        return metric(self.actual, guesses, sample_weight=self.mass, **options)
+
+    def f1(self, by: str = NETWORK) -> float:
+        return float(self.figure(metrics.f1_score, by, average="macro", zero_division=0))
+
+    def log_loss(self, by: str = NETWORK) -> float:
+        chances = self.chances[by]
+        if chances.shape[1] < 2:
+            return 0.0
+        labels = range(chances.shape[1])
+        return float(metrics.log_loss(self.actual, chances, sample_weight=self.mass, labels=labels))
+
+
+_NO_FORECAST = Forecast(np.empty(0, np.uint8), np.empty(0), {NETWORK: np.empty((0, 0))})
+
+
 class Tested(NamedTuple):
-    """One fold's outcome. The arrays are for its rows with a known target, if there is one."""
+    """One fold's outcome. `mass` is what its rows count for."""
 
     rows: int
     edges: int
     log_likelihood: float
     no_edges: float
-    actual: np.ndarray
-    chances: np.ndarray  # [row, state]
+    mass: float
+    forecast: Forecast | None
 
 
 def check_fold(site: Site[Folds], number: int, settings: Settings) -> Tested:
-    fold = fold_at(site, number, settings.bins)
-    network = site.learn(fold.training, settings).network
-    bare = Network(fold.training.dataset, make_graph(fold.training.schema.names, []), settings.ess)
-    fits = (float(fold.log_likelihoods(each).mean()) for each in (network, bare))
-    return Tested(
-        fold.test.shape[1], network.graph.size(), next(fits), next(fits), *fold.forecast(network)
-    )
+    training, (test, mass, _) = site.material.training(number, settings), site.material.test(number)
+    result, target, forecast = site.learn(training, settings), site.material.target, None
+    network, empty = result.network, make_graph(training.schema.names, [])
+    bare = Network(result.dataset, empty, settings.ess, result.model)
+    fit, no_edges = (np.average(each.log_likelihoods(test), weights=mass) for each in (network, bare))
+    if target is not None:
+        name = training.schema.names[target]
+        chances = {NETWORK: network.chances(test, name), **rival_chances(training, test, name)}
+        forecast = Forecast(test.codes[target], mass, chances)
+    rows = len(test) if test.counts is None else int(test.counts.sum())
+    return Tested(rows, len(result.edges), float(fit), float(no_edges), float(mass.sum()), forecast)
 
 
 class CrossValidated(BaseStudy):
@@ -58,11 +90,11 @@ class CrossValidated(BaseStudy):
     def __init__(
         self, table: Table, folds: int = 5, target: str | None = None, **keywords: Any
     ) -> None:
-        super().__init__(table, keywords)
+        super().__init__(table, keywords, target)
         self.planned = whole_number("folds", folds, 2, MOST_FOLDS)
-        self.target = None if target is None else str(target)
         self.states: tuple[str, ...] = ()
         self._tested: list[Tested] = []
+        self._dealing = DEALING
 
     def __repr__(self) -> str:
         return f"<CrossValidated: {self.summary}>"
@@ -73,12 +105,14 @@ class CrossValidated(BaseStudy):
 
     @property
     def folds(self) -> pd.DataFrame:
-        """For each fold: rows, edges, log_likelihood, no_edges and, with a target, f1."""
+        """By fold: rows, edges, log_likelihood, no_edges and, with a target, f1 and log_loss."""
         tested = list(self._tested)
         frame = pd.DataFrame([each[:4] for each in tested], columns=Tested._fields[:4])
         frame.insert(0, "fold", range(1, len(tested) + 1))
         if self.target is not None:
-            frame["f1"] = [metrics.macro_f1(metrics.confusion(*each[4:])) for each in tested]
+            forecasts = [each.forecast for each in tested if each.forecast]
+            frame["f1"] = [each.f1() for each in forecasts]
+            frame["log_loss"] = [each.log_loss() for each in forecasts]
         return frame
 
     @property
@@ -94,26 +128,45 @@ class CrossValidated(BaseStudy):
     @property
     def confusion(self) -> pd.DataFrame:
         """Held-out rows by actual state (down) and predicted state (across)."""
-        states = pd.Index(self.states)
-        counts = metrics.confusion(*self._forecast())
+        states, labels = pd.Index(self.states), range(len(self.states))
+        counts = self._forecast().figure(metrics.confusion_matrix, labels=labels)
+        counts = counts if (counts % 1).any() else counts.astype(np.int64)
         return pd.DataFrame(counts, states.rename("actual"), states.rename("predicted"))
 
     @property
     def f1(self) -> float:
         """The F1 of each state of the target, averaged."""
-        return metrics.macro_f1(self.confusion.to_numpy())
+        return self._forecast().f1()
 
     @property
     def accuracy(self) -> float:
-        counts = self.confusion.to_numpy()
-        return float(counts.trace() / counts.sum())
+        return float(self._forecast().figure(metrics.accuracy_score))
+
+    @property
+    def log_loss(self) -> float:
+        """Minus the mean log chance that was given to the actual state. Lower is better."""
+        return self._forecast().log_loss()
+
+    @property
+    def rivals(self) -> pd.DataFrame:
+        """The log_loss, f1 and accuracy of the network, and of other models on the same folds."""
+        found = self._forecast()
+        lines = {
+            by: (found.log_loss(by), found.f1(by), found.figure(metrics.accuracy_score, by))
+            for by in found.chances
+        }
+        frame = pd.DataFrame.from_dict(lines, "index", columns=["log_loss", "f1", "accuracy"])
+        return frame.rename_axis("model")
 
     @property
     def by_state(self) -> pd.DataFrame:
         """For each state of the target: rows, f1, and auc (the area under its ROC curve)."""
-        counts = self.confusion.to_numpy()
-        areas = {state: np.trapezoid(hits, alarms) for state, alarms, hits in self._curves()}
-        figures = {"rows": counts.sum(axis=1), "f1": metrics.f1_by_state(counts)}
+        each_state = {"labels": range(len(self.states)), "average": None, "zero_division": np.nan}
+        figures = {
+            "rows": self.confusion.to_numpy().sum(axis=1),
+            "f1": self._forecast().figure(metrics.f1_score, **each_state),
+        }
+        areas = {state: metrics.auc(alarms, hits) for state, alarms, hits in self._curves()}
         frame = pd.DataFrame(figures, pd.Index(self.states, name="state"))
         return frame.assign(auc=pd.Series(areas, dtype=float))
 
@@ -137,33 +190,47 @@ class CrossValidated(BaseStudy):
         )
         if self.target is None:
             return text
-        figures = f"macro F1 is {self.f1:.3f} and accuracy {self.accuracy:.1%}"
-        return f'{text} For "{self.target}", {figures}.'
+        (own, *_), *others = (table := self.rivals).to_numpy()
+        text += f' For "{self.target}", macro F1 is {self.f1:.3f} and accuracy {self.accuracy:.1%}.'
+        beside = [f"{loss:.3f} for {by.lower()}" for by, loss in table["log_loss"].iloc[1:].items()]
+        return f"{text} Log loss is {own:.3f}{', against ' * bool(others)}{' and '.join(beside)}."
 
     def to_parts(self) -> dict[str, Any]:
-        tested = [
-            [*each[:4], pd.DataFrame({"actual": each.actual}), pd.DataFrame(each.chances)]
-            for each in list(self._tested)
-        ]
-        return super().to_parts() | {"target": self.target, "states": self.states, "folds": tested}
+        folds = []
+        for each in list(self._tested):
+            actual, mass, chances = each.forecast or _NO_FORECAST
+            rows = pd.DataFrame({"actual": actual, "mass": mass})
+            rivals = {by: pd.DataFrame(own) for by, own in chances.items()}
+            folds.append([*each[:4], rows, rivals.pop(NETWORK), each.mass, rivals])
+        about = {"target": self.target, "states": self.states, "dealing": self._dealing}
+        return super().to_parts() | about | {"folds": folds}
 
     @classmethod
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
         keywords = parts["settings"] | {"target": parts["target"]}
-        study = cls(table, parts["planned"], **keywords)._restore(parts)
-        study.states = tuple(map(str, parts["states"]))
-        for rows, edges, fit, bare, actual, chances in parts["folds"]:
-            codes = actual["actual"].to_numpy(np.uint8)
-            values = chances.to_numpy(float).reshape(len(codes), len(study.states))
-            if (codes >= len(study.states)).any() or not np.isfinite(values).all():
+        study = cls(table, parts["planned"], **keywords).restore(parts)
+        study.states, study._dealing = tuple(map(str, parts["states"])), parts.get("dealing")
+        for rows, edges, fit, bare, held, own, *more in parts["folds"]:
+            mass, rivals = more or (rows, {})
+            actual = held["actual"].to_numpy(np.uint8)
+            masses = np.asarray(held.get("mass", np.ones(len(actual))), float)
+            chances = {
+                str(by): each.to_numpy(float).reshape(len(actual), len(study.states))
+                for by, each in {NETWORK: own, **rivals}.items()
+            }
+            finite = all(np.isfinite(each).all() for each in (masses, *chances.values()))
+            if (actual >= len(study.states)).any() or not (finite and mass > 0):
                 raise ValueError("a prediction is out of range")
-            rows = whole_number("rows", rows, 1, len(table))
-            study._tested.append(Tested(rows, int(edges), float(fit), float(bare), codes, values))
+            figures = whole_number("rows", rows, 1, 2**62), int(edges), float(fit), float(bare)
+            forecast = None if study.target is None else Forecast(actual, masses, chances)
+            study._tested.append(Tested(*figures, float(mass), forecast))
         return study
 
     def _work(self, executor: Executor | None) -> None:
+        if self._dealing != DEALING and self.done < self.planned:
+            self._tested, self._dealing = [], DEALING
         settings = self.light_settings
-        folds = Folds(self.prepared, settings, self.planned, self.target)
+        folds = Folds(self.prepared, settings, self.planned)
         if self.target is not None:
             self.states = self.prepared.schema.states[self.target]
         tasks = ((number, settings) for number in range(self.done, self.planned))
@@ -180,18 +247,19 @@ class CrossValidated(BaseStudy):
     def _mean(self, figure: str) -> float:
         tested = self._ended()
         values = [getattr(each, figure) for each in tested]
-        return float(np.average(values, weights=[each.rows for each in tested]))
+        return float(np.average(values, weights=[each.mass for each in tested]))
 
-    def _forecast(self) -> tuple[np.ndarray, np.ndarray]:
+    def _forecast(self) -> Forecast:
         if self.target is None:
             raise K2GAError("This figure is about predicting a column. Name one with target=.")
-        _, _, _, _, actual, chances = zip(*self._ended(), strict=True)
-        return np.concatenate(actual), np.vstack(chances)
+        actual, mass, chances = zip(*(each.forecast for each in self._ended()), strict=True)
+        joined = {by: np.vstack([each[by] for each in chances]) for by in chances[0]}
+        return Forecast(np.concatenate(actual), np.concatenate(mass), joined)
 
     def _curves(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
-        actual, chances = self._forecast()
+        actual, mass, chances = self._forecast()
         return [
-            (state, *metrics.roc_curve(actual == code, chances[:, code]))
+            (state, *metrics.roc_curve(holds, chances[NETWORK][:, code], sample_weight=mass)[:2])
             for code, state in enumerate(self.states)
-            if 0 < (actual == code).sum() < len(actual)
+            if 0 < (holds := actual == code).sum() < len(actual)
         ]

@@ -3,7 +3,7 @@
 import time
 import uuid
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Executor, Future
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -15,6 +15,7 @@ from k2ga_core.errors import K2GAError
 from k2ga_core.studies.site import Site
 from k2ga_core.studies.workers import Workers
 
+ANSWER_SECONDS = 20
 DESERTED_SECONDS = 120  # long enough for a lost worker to be replaced
 
 
@@ -36,18 +37,44 @@ def on_worker(delivery: str, task: Callable[..., Any], *arguments: Any) -> Any:
     return held and task(held.site, *arguments)  # nobody awaits a task whose study has ended
 
 
-def client_of(executor: object) -> Client | None:
-    """The Dask client behind an executor, if there is one."""
-    client = executor._client if isinstance(executor, ClientExecutor) else executor
-    return client if isinstance(client, Client) else None
+class ExecutorOf(ClientExecutor):
+    """A client's executor that says which client it is of."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client, pure=False)
+        self.client = client
+
+
+def workers_for(executor: object, site: Site) -> Workers | None:
+    """Workers that deliver the table once, if this is Dask's and its scheduler can be reached."""
+    if isinstance(executor, Client):
+        executor = ExecutorOf(executor)
+    if isinstance(executor, ExecutorOf):
+        return DaskWorkers(executor, site, executor.client, borrowed=True)
+    if not isinstance(executor, ClientExecutor):
+        return None
+    # Dask's own executor does not name its client, so a worker is asked for the scheduler.
+    try:
+        address = executor.submit(scheduler_address, uuid.uuid4().hex).result(ANSWER_SECONDS)
+        with suppress(ValueError):  # there is no current client
+            if (current := Client.current()).scheduler.address == address:
+                return DaskWorkers(executor, site, current, borrowed=True)
+        client = Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
+    except Exception:  # whatever is wrong, the tasks can still carry the table, or will say why not
+        return None
+    return DaskWorkers(executor, site, client, borrowed=False)
+
+
+def scheduler_address(_: str) -> str:
+    """The argument keeps Dask from answering with an earlier task's result."""
+    return get_worker().scheduler.address
 
 
 class DaskWorkers(Workers):
-    def __init__(self, client: Client, site: Site, executor: object) -> None:
-        options = executor._kwargs if isinstance(executor, ClientExecutor) else {}
-        super().__init__(client.get_executor(**options | {"pure": False}), site)
-        self._client, self._delivery = client, f"k2ga-{uuid.uuid4().hex}"
-        self._staffed = time.monotonic()
+    def __init__(self, executor: Executor, site: Site, client: Client, borrowed: bool) -> None:
+        super().__init__(executor, site)
+        self._client, self._borrowed = client, borrowed
+        self._delivery, self._staffed = f"k2ga-{uuid.uuid4().hex}", time.monotonic()
 
     def __enter__(self) -> Workers:
         try:
@@ -80,3 +107,5 @@ class DaskWorkers(Workers):
         if self._client.status == "running":
             with suppress(OSError, ValueError):  # a worker that has just died, or no delivery
                 self._client.unregister_worker_plugin(self._delivery)
+        if not self._borrowed:
+            self._client.close()

@@ -1,112 +1,123 @@
-"""Deal the rows into folds. Bins and gaps are learned inside each, from its training rows.
+"""Deal the rows into folds. The model, cuts and gaps are learned inside each.
 
 Which columns are used, and which categories exist, is settled once on the whole table. So every
 fold has the same columns, and a category that only held-out rows have is scored, not skipped.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from k2ga_core.data import GAP, Dataset, Prepared, Schema
+from k2ga_core.data import GAP, Dataset, Prepared
+from k2ga_core.data.cases import repeats, splitting
+from k2ga_core.data.cases.splitting import HELD_BACK
+from k2ga_core.data.cases.steps import steps
+from k2ga_core.data.columns.binning import choose_cuts
+from k2ga_core.data.columns.choices import Choices
+from k2ga_core.data.recutting import most_ranges, recut
 from k2ga_core.errors import K2GAError
-from k2ga_core.network import Network, rowwise
 from k2ga_core.network.evidence import column_number
 from k2ga_core.settings import Settings
-from k2ga_core.studies.rebinning import binned_columns
-from k2ga_core.studies.site import SHORTEST_SEARCH, Site
+from k2ga_core.studies.site import Ground, Site
 
 MOST_FOLDS = 1_000
-HELD_BACK, NEVER_TESTED, WHOLE = -1, -2, -3  # marks beside the folds' own numbers
-HOLD_BACK_EVERY = 5
-KEPT_CELLS = 500_000_000  # in the prepared folds that one machine remembers
+DEALING = 2  # changes when one seed deals other folds, so that no saved study mixes two deals
+NEVER_TESTED, WHOLE = -2, -3  # marks beside the folds' own numbers
+KEPT_BYTES = 500_000_000  # in the prepared folds that one machine remembers
 
 
-def bare(codes: np.ndarray, schema: Schema) -> Prepared:
-    """Codes to learn from, without their table: small to send, and with nothing to report."""
-    return Prepared(pd.DataFrame(), Dataset(schema, codes), np.arange(codes.shape[1]), list)
+class Test(NamedTuple):
+    """Held-out rows, what each counts for, and which of them belong together."""
 
-
-class Fold(NamedTuple):
-    """Training rows with their gaps filled, and the codes of the test rows."""
-
-    training: Prepared
-    test: np.ndarray
-    target: int | None
-
-    def log_likelihoods(self, network: Network) -> np.ndarray:
-        return rowwise.log_likelihoods(network.model, self.test)
-
-    def forecast(self, network: Network) -> tuple[np.ndarray, np.ndarray]:
-        """The target's code in each test row that has one, and its chances [row, state]."""
-        if self.target is None:
-            return np.empty(0, np.uint8), np.empty((0, 0))
-        rows = self.test.compress(self.test[self.target] != GAP, axis=1)
-        return rows[self.target], rowwise.posteriors(network.model, rows, self.target)[0].T
+    dataset: Dataset
+    mass: np.ndarray
+    units: np.ndarray | None
 
 
 class Folds:
     """A table dealt into `count` folds. This is what travels to each worker.
 
-    With a target they are stratified, and the target keeps the whole table's bins: they define what
-    is to be predicted. `hold_back` first sets a fifth of the rows aside, for no fold to see.
+    With a target they are stratified, and the test rows keep the whole table's ranges: those define
+    what is to be predicted. `hold_back` first sets a fifth of the rows aside, for no fold to see.
     """
 
     def __init__(
-        self,
-        prepared: Prepared,
-        settings: Settings,
-        count: int,
-        target: str | None = None,
-        hold_back: bool = False,
+        self, prepared: Prepared, settings: Settings, count: int, hold_back: bool = False
     ) -> None:
-        self.codes, self.schema, self.settings = prepared.codes, prepared.schema, settings
-        self.count = count
-        self.target = None if target is None else column_number(self.schema, target)
-        self.binned = binned_columns(prepared, settings)
-        rows = np.random.default_rng(settings.seed).permutation(self.codes.shape[1])
-        self.marks = np.full(len(rows), NEVER_TESTED, np.int16)
-        if self.target is not None:
-            self.binned.pop(self.target, None)
-            rows = rows[self.codes[self.target, rows] != GAP]
-            rows = rows[np.argsort(self.codes[self.target, rows], kind="stable")]
-        usable = len(rows)
-        if hold_back:
-            self.marks[rows[HOLD_BACK_EVERY // 2 :: HOLD_BACK_EVERY]] = HELD_BACK
-            rows = rows[self.marks[rows] != HELD_BACK]
-        if len(rows) < count or (hold_back and usable < 2 * HOLD_BACK_EVERY):
+        dataset, self.settings, self.count = prepared.dataset, settings, count
+        aim = self.target = (
+            None if settings.target is None else column_number(dataset.schema, settings.target)
+        )
+        self.binned = _binned(prepared, aim)
+        # A copy of a test row among the training rows would flatter any network.
+        tied = dataset.groups is None and dataset.counts is None and repeats.surplus(dataset)
+        if tied:
+            dataset = replace(dataset, groups=np.unique_inverse(dataset.hashes).inverse_indices)
+        dataset, marks = splitting.deal(dataset, count, settings.seed, aim, hold_back)
+        if aim is not None:
+            marks[dataset.codes[aim] == GAP] = NEVER_TESTED
+        if len(np.unique(marks[marks != NEVER_TESTED])) < count + hold_back:
             raise K2GAError(
-                f"{usable} usable rows are too few for {count} folds"
-                f"{' and a held-back fifth' * hold_back}. Use more rows, or fewer folds."
+                f"{np.count_nonzero(marks != NEVER_TESTED):,} usable rows are too few for {count} "
+                f"folds{' and a held-back fifth' * hold_back}. Use more rows, or fewer folds."
             )
-        self.marks[rows] = np.arange(len(rows)) % count
+        self.units = splitting.units(dataset, max(splitting.BLOCKS, count))
+        self.dataset, self.marks = replace(dataset, groups=None) if tied else dataset, marks
 
-    def split(self, mark: int, bins: int | None) -> tuple[Prepared, np.ndarray]:
-        """The training rows, gaps and all, and the test rows of one fold."""
+    def training(self, mark: int, settings: Settings) -> Dataset:
+        """The rows to learn from without one fold, cut into ranges that only they have shaped."""
         if mark == WHOLE:
-            return bare(self.codes, self.schema), self.codes[:, :0]
-        tested = self.marks == mark
-        trained = ~tested & (self.marks != HELD_BACK)
-        training, test = (self.codes.compress(rows, axis=1) for rows in (trained, tested))
-        columns = list(self.schema.columns.values())
-        for number, binned in self.binned.items():
-            columns[number], codes = binned.recut(
-                columns[number], self.codes[number], trained, bins
-            )
-            training[number], test[number] = codes[trained], codes[tested]
-        return bare(training, Schema.of(columns)), test
+            return self.dataset
+        rows, cuts = self.dataset.take((self.marks != mark) & (self.marks != HELD_BACK)), {}
+        columns = list(rows.schema.columns.values())
+        for x, own in self.binned.items():
+            values = rows.numbers[x]
+            if len(order := np.flatnonzero(np.isfinite(values))):
+                order = order[np.argsort(values[order])]
+                cuts[x] = choose_cuts(
+                    values[order],
+                    min(own.bins or settings.cutting.bins, most_ranges(columns[x])),
+                    own.binning or settings.cutting.method,
+                    columns[x].kind == "dates",
+                    None if rows.counts is None else rows.counts[order],
+                )
+        return recut(rows, cuts) if cuts else rows
+
+    def test(self, mark: int) -> Test:
+        rows, mass = np.flatnonzero(self.marks == mark), self.dataset.mass
+        return Test(
+            self.dataset.take(rows),
+            np.ones(len(rows)) if mass is None else mass[rows],
+            None if self.units is None else self.units[rows],
+        )
 
 
-def fold_at(site: Site[Folds], mark: int, bins: int | None) -> Fold:
-    """A fold, made once on each machine. Its gaps are filled under the study's own settings."""
+def ground_at(site: Site[Folds], mark: int, settings: Settings) -> Ground:
+    """A fold's model, cuts and filled gaps, made once on each machine for the trials to share.
+
+    Only the settings' model and cutting have a say; the rest are the study's own.
+    """
     folds = site.material
+    shape = {"model": settings.named_model or "auto", "bins": settings.bins}
+    shape["binning"] = settings.binning
+    if not settings.learns_cuts and settings.named_model == "tables":
+        shape["bins"], shape["binning"] = settings.cutting
+    own = folds.settings.but(**shape)
+    size = folds.dataset.codes.size + 8 * len(folds.dataset) * len(folds.dataset.numbers)
+    return site.remembered(
+        (mark, *shape.values()),
+        lambda: site.ground(folds.training(mark, own), own),
+        max(2, KEPT_BYTES // size),
+    )
 
-    def make() -> Fold:
-        training, test = folds.split(mark, bins)
-        if training.codes.max() == GAP:
-            filled = site.learn(training, folds.settings.but(**SHORTEST_SEARCH)).dataset.codes
-            training = bare(filled, training.schema)
-        return Fold(training, test, folds.target)
 
-    return site.remembered((mark, bins), make, max(2, KEPT_CELLS // folds.codes.size))
+def _binned(prepared: Prepared, target: int | None) -> dict[int, Choices]:
+    """By number, the user's choices for each column that a fold cuts again."""
+    columns, timed = list(prepared.schema.columns.values()), steps(prepared.schema.names)
+    found = {}
+    for x in prepared.dataset.numbers.keys() - {target}:
+        name = columns[x].name
+        source = prepared.schema.columns[timed[name].source if name in timed else name].source
+        found[x] = prepared.choices.get(source, Choices())
+    return found

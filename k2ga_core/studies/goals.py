@@ -3,18 +3,52 @@
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from k2ga_core.settings import Settings
-from k2ga_core.studies import metrics
+from k2ga_core.data import Dataset
+from k2ga_core.network import Network
+from k2ga_core.settings import TABLE_SCORES, Settings
 from k2ga_core.studies.base import seed_for
-from k2ga_core.studies.folds import HELD_BACK, WHOLE, Folds, fold_at
+from k2ga_core.studies.folds import HELD_BACK, WHOLE, Folds, Test, ground_at
 from k2ga_core.studies.site import Site
-from k2ga_core.studies.space import RATES, Dimension, Space
+from k2ga_core.studies.space import LEARNED, RATES, Dimension, Space
 
-F1_REDRAWS = 200
+_LEAST_CHANCE = 1e-15
+
+
+class Measured(NamedTuple):
+    """A value for each independent unit, such as a row, a group or a seed, and its weight.
+
+    A counted row stands for `copies` units.
+    """
+
+    values: np.ndarray
+    mass: np.ndarray
+    copies: np.ndarray
+
+    @classmethod
+    def of(cls, values: np.ndarray, test: Test | None = None) -> Measured:
+        """From a value for each of the test's rows, or for each seed."""
+        ones = np.ones(len(values))
+        if test is None:
+            return cls(values, ones, ones)
+        if test.units is None:
+            counts = test.dataset.counts
+            return cls(values, test.mass, ones if counts is None else counts)
+        units = np.unique_inverse(test.units).inverse_indices
+        mass = np.bincount(units, test.mass)
+        return cls(np.bincount(units, values * test.mass) / mass, mass, np.ones(len(mass)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Measured]) -> Measured:
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def mean(self) -> float:
+        return float(np.average(self.values, weights=self.mass))
 
 
 class Gain(NamedTuple):
@@ -25,10 +59,12 @@ class Gain(NamedTuple):
     error: float  # the standard error of the difference
 
     @classmethod
-    def paired(cls, old: np.ndarray, new: np.ndarray) -> Gain:
-        """From two measures of the same rows or seeds."""
-        error = np.std(new - old, ddof=1) / math.sqrt(len(old))
-        return cls(float(old.mean()), float(new.mean()), float(error))
+    def paired(cls, old: Measured, new: Measured) -> Gain:
+        """From two measures of the same units."""
+        spread = (new.values - old.values - (new.mean - old.mean)) * old.mass / old.mass.sum()
+        units = old.copies.sum()
+        variance = (spread**2 / old.copies).sum() * units / max(units - 1, 1)
+        return cls(old.mean, new.mean, math.sqrt(variance))
 
     @property
     def value(self) -> float:
@@ -41,32 +77,24 @@ class Goal(ABC):
     label: str
     measure: str
     fresh: str  # what the gain is measured on
-    wants_proof = False  # whether a winner must lead the first trial by more than chance
 
     @abstractmethod
     def space(self, settings: Settings) -> Space:
         """The settings to vary, with their usual ranges."""
 
     @abstractmethod
-    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> Measured:
         """What one fold or seed gives. The mean is its measure, and higher is better."""
 
     @abstractmethod
-    def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain: ...
-
-
-class Paired(Goal):
-    """A goal whose measure is a mean, over rows or seeds, so that its gain has a paired error."""
-
-    @abstractmethod
-    def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray: ...
+    def fresh_values(self, site: Site[Folds], settings: Settings) -> Measured: ...
 
     def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain:
         old = site.remembered("before", lambda: self.fresh_values(site, before))
         return Gain.paired(old, old if after is before else self.fresh_values(site, after))
 
 
-class Search(Paired):
+class Search(Goal):
     label = "Search: reach a better score with the same work"
     measure = "Score at equal work"
     fresh = "fresh seeds"
@@ -86,85 +114,69 @@ class Search(Paired):
             dimensions.append(Dimension("initial_connections", choices=tuple(starts)))
         return Space(tuple(dimensions))
 
-    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> Measured:
+        dataset, model = ground_at(site, WHOLE, settings)
         seeded = settings.but(seed=seed_for(settings.seed, part))
-        return np.array([site.learn(fold_at(site, WHOLE, settings.bins).training, seeded).score])
+        return Measured.of(np.array([site.learn(dataset, seeded, model).score]))
 
-    def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray:
+    def fresh_values(self, site: Site[Folds], settings: Settings) -> Measured:
         seeds = site.material.count
-        return np.concatenate([self.values(site, settings, seeds + part) for part in range(seeds)])
+        return Measured.joined([self.values(site, settings, seeds + i) for i in range(seeds)])
 
     def budget(self, site: Site[Folds], settings: Settings) -> float:
         """The work that these settings do before they end by themselves."""
-        return float(site.learn(fold_at(site, WHOLE, settings.bins).training, settings).work)
+        dataset, model = ground_at(site, WHOLE, settings)
+        return float(site.learn(dataset, settings, model).work)
 
 
-class Fit(Paired):
+class Fit(Goal):
     label = "Fit: describe new rows better"
     measure = "Held-out log-likelihood a row"
     fresh = "held-back rows"
-    wants_proof = True  # where the current settings are good, a lucky rival fits new rows worse
 
     def space(self, settings: Settings) -> Space:
-        return Space(_model_dimensions(settings))
+        # The user's limit on parents is a constraint, and so are the parents that they require.
+        required = Counter(child for _, child in set(settings.required_edges))
+        most = min(settings.max_parents, 8)
+        fewest = max(required.values(), default=min(most, 1))
+        models = (settings.named_model,) if settings.named_model else ("tables", "smooth")
+        tables, methods = ("model", ("tables",)), ("quantile", "kmeans", "width")
+        cuts = tuple(dict.fromkeys([LEARNED, "quantile", settings.cutting.method]))
+        dimensions = (
+            Dimension("model", choices=models),
+            Dimension("score", choices=TABLE_SCORES, only_if=tables),
+            Dimension("ess", 0.25, 256.0, log=True, only_if=tables),
+            Dimension("binning", choices=cuts, only_if=tables),
+            Dimension("bins", 2, max(8, settings.cutting.bins), only_if=("binning", methods)),
+            Dimension("edge_penalty", 0.0, 8.0),
+            Dimension("max_parents", fewest, max(most, fewest)),
+        )
+        return Space(tuple(each for each in dimensions if "tables" in models or not each.only_if))
 
-    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
-        fold = fold_at(site, part, settings.bins)
-        return fold.log_likelihoods(site.learn(fold.training, settings).network)
+    def values(self, site: Site[Folds], settings: Settings, part: int) -> Measured:
+        (dataset, model), test = ground_at(site, part, settings), site.material.test(part)
+        network = site.learn(dataset, settings, model).network
+        return Measured.of(self.by_row(network, test.dataset, site.material.target), test)
 
-    def fresh_values(self, site: Site[Folds], settings: Settings) -> np.ndarray:
+    def fresh_values(self, site: Site[Folds], settings: Settings) -> Measured:
         return self.values(site, settings, HELD_BACK)
 
+    def by_row(self, network: Network, test: Dataset, target: int | None) -> np.ndarray:
+        return network.log_likelihoods(test)
 
-class Predict(Goal):
-    label = "Predict: get one column right more often"
-    measure = "Held-out macro F1"
-    fresh = "held-back rows"
+    def model(self, site: Site[Folds], settings: Settings) -> str:
+        """The model that these settings choose, on the rows that are not held back."""
+        return ground_at(site, HELD_BACK, settings).model
 
-    def space(self, settings: Settings) -> Space:
-        return Space(
-            (*_model_dimensions(settings), Dimension("bins", 2, max(8, settings.cutting.bins)))
-        )
 
-    def values(self, site: Site[Folds], settings: Settings, part: int) -> np.ndarray:
-        return np.array([_f1(*self._forecast(site, settings, part))])
+class Predict(Fit):
+    label = "Predict: give one column's true state a higher chance"
+    measure = "Held-out log chance of the target"
 
-    def gain(self, site: Site[Folds], before: Settings, after: Settings) -> Gain:
-        actual, old = site.remembered("before", lambda: self._forecast(site, before, HELD_BACK))
-        new = old if after is before else self._forecast(site, after, HELD_BACK)[1]
-        # F1 is no mean, so its error comes from redrawing the rows, which fall into few kinds.
-        outcomes = np.column_stack([actual, old.argmax(axis=1), new.argmax(axis=1)])
-        kinds, counts = np.unique(outcomes, axis=0, return_counts=True)
-        rng = np.random.default_rng(before.seed)
-        gains = []
-        for weights in rng.multinomial(len(actual), counts / len(actual), F1_REDRAWS):
-            tables = np.zeros((2, old.shape[1], old.shape[1]))
-            np.add.at(tables, (np.array([[0], [1]]), kinds[:, 0], kinds[:, 1:].T), weights)
-            gains.append(metrics.macro_f1(tables[1]) - metrics.macro_f1(tables[0]))
-        return Gain(_f1(actual, old), _f1(actual, new), float(np.std(gains)))
-
-    def _forecast(
-        self, site: Site[Folds], settings: Settings, part: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        fold = fold_at(site, part, settings.bins)
-        return fold.forecast(site.learn(fold.training, settings).network)
+    def by_row(self, network: Network, test: Dataset, target: int | None) -> np.ndarray:
+        assert target is not None
+        chances = network.chances(test, test.schema.names[target])
+        return np.log(chances[np.arange(len(test)), test.codes[target]].clip(_LEAST_CHANCE))
 
 
 GOALS: dict[str, Goal] = {"fit": Fit(), "predict": Predict(), "search": Search()}
-
-
-def _f1(actual: np.ndarray, chances: np.ndarray) -> float:
-    return metrics.macro_f1(metrics.confusion(actual, chances))
-
-
-def _model_dimensions(settings: Settings) -> tuple[Dimension, ...]:
-    # The user's limit on parents is a constraint, and so are the parents that they require.
-    required = Counter(child for _, child in set(settings.required_edges))
-    most = min(settings.max_parents, 8)
-    fewest = max(required.values(), default=min(most, 1))
-    return (
-        Dimension("score", choices=("bdeu", "k2", "bds", "bic", "aic")),
-        Dimension("ess", 0.25, 64.0, log=True, only_if=("score", ("bdeu", "bds"))),
-        Dimension("edge_penalty", 0.0, 8.0),
-        Dimension("max_parents", fewest, max(most, fewest)),
-    )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.ensemble import ExtraTreesRegressor
 
 from k2ga_core.studies.space import Point, Space
 
@@ -17,8 +18,6 @@ def importance(space: Space, points: Sequence[Point], values: Sequence[float]) -
     """
     shares = pd.Series(name="importance", dtype=float)
     if len(points) >= FEWEST_TRIALS and len(set(values)) > 1:
-        from sklearn.ensemble import ExtraTreesRegressor
-
         blocks = space.features(points)
         forest = ExtraTreesRegressor(40, min_samples_leaf=2, random_state=0)
         forest.fit(np.hstack(blocks), pd.Series(values).rank())

@@ -3,18 +3,23 @@
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
-from k2ga_core.data import Prepared
+from k2ga_core.data import Dataset
 from k2ga_core.learning.learner import Learner
 from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 
-Material = TypeVar("Material")
-T = TypeVar("T")
+# For a run that is wanted for its model, cuts and filled gaps, and not for its network.
+GROUNDWORK_ONLY: dict[str, Any] = {"generations": 1, "population_size": 2}
+GROUNDWORK_ONLY |= dict.fromkeys(("time_limit", "work_limit", "target_score", "target"))
 
-# For a run that is wanted for its filled gaps, and not for its network.
-SHORTEST_SEARCH = {"generations": 1, "population_size": 2, "time_limit": None, "work_limit": None}
+
+class Ground(NamedTuple):
+    """Rows with their cuts learned and their gaps filled, and the model that suits them."""
+
+    dataset: Dataset
+    model: str
 
 
 class Site[Material]:
@@ -30,9 +35,9 @@ class Site[Material]:
     def __reduce__(self) -> tuple[type, tuple[Material]]:
         return Site, (self.material,)
 
-    def learn(self, prepared: Prepared, settings: Settings) -> Result:
+    def learn(self, dataset: Dataset, settings: Settings, model: str | None = None) -> Result:
         """One search, on one thread: the study has other tasks for the other cores."""
-        learner = Learner(prepared, settings.but(threads=1))
+        learner = Learner(dataset, settings.but(threads=1), model)
         with self._lock:
             if self._stopped:
                 raise CancelledError
@@ -46,7 +51,12 @@ class Site[Material]:
             raise CancelledError
         return result
 
-    def remembered(self, key: Hashable, make: Callable[[], T], most: int = 1000) -> T:
+    def ground(self, dataset: Dataset, settings: Settings) -> Ground:
+        """What `learn` would settle before it searches."""
+        found = self.learn(dataset, settings.but(**GROUNDWORK_ONLY))
+        return Ground(found.dataset, found.model)
+
+    def remembered[T](self, key: Hashable, make: Callable[[], T], most: int = 1000) -> T:
         """What `make` returns, made once while it is among the `most` things last asked for."""
         with self._lock:
             lock, held = self._slots[key] = self._slots.pop(key, (threading.Lock(), []))

@@ -10,9 +10,10 @@ import numpy as np
 from k2ga_core.errors import K2GAError, unknown
 from k2ga_core.settings import OPTIONS, Settings
 
-Point = dict[str, Any]
+type Point = dict[str, Any]
 
 RATES = ("first_learning_rate", "last_learning_rate")  # the two halves of `learning_rates`
+LEARNED = "learned"  # as a `binning`: none is named, so the cuts are learned
 
 
 @dataclass(frozen=True)
@@ -125,22 +126,23 @@ class Space:
 
     def applying(self, values: Mapping[str, Any]) -> Point:
         """The values of the settings that apply."""
-        return {
-            each.name: values[each.name]
-            for each in self.dimensions
-            if each.only_if is None or values[each.only_if[0]] in each.only_if[1]
-        }
+        point: Point = {}
+        for each in self.dimensions:
+            if each.only_if is None or point.get(each.only_if[0]) in each.only_if[1]:
+                point[each.name] = values[each.name]
+        return point
 
     def point(self, positions: Sequence[float] | np.ndarray) -> Point:
         """The point at a place in the unit cube."""
         pairs = zip(self.dimensions, positions, strict=True)
         return self.applying({each.name: each.value(position) for each, position in pairs})
 
-    def current(self, settings: Settings, columns: int) -> Point:
+    def current(self, settings: Settings, columns: int, model: str = "tables") -> Point:
         """The point at which these settings stand. It may lie outside the ranges."""
         rates = dict(zip(RATES, settings.learning_rates, strict=True))
         chosen = {"score": settings.table_score, "bins": settings.cutting.bins}
-        chosen["edge_penalty"] = settings.penalty(columns)
+        chosen["binning"] = LEARNED if settings.learns_cuts else settings.cutting.method
+        chosen |= {"model": model, "edge_penalty": settings.penalty(columns)}
         return self.applying(vars(settings) | rates | chosen)
 
     def can_place(self, point: Point) -> bool:
@@ -168,12 +170,16 @@ def keywords_of(point: Point) -> dict[str, Any]:
     keywords = {name: value for name, value in point.items() if name not in RATES}
     if RATES[0] in point:
         keywords["learning_rates"] = tuple(point[name] for name in RATES)
+    if point.get("binning") == LEARNED:
+        keywords |= {"binning": None, "bins": None}
     return keywords
 
 
 def _checked(name: str, value: Any) -> Any:
     if name in RATES:
         return Settings().but(learning_rates=(value, value)).learning_rates[0]
+    if name == "binning" and isinstance(value, str) and value == LEARNED:
+        return value
     if value is None or hasattr(value, "columns"):
         raise K2GAError(f"The range of {name} must hold plain values, not {type(value).__name__}.")
     return getattr(Settings().but(**{name: value}), name)

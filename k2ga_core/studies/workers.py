@@ -1,7 +1,6 @@
 """Where a study's tasks run: threads of our own, or the caller's Executor."""
 
 import os
-import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
@@ -53,21 +52,3 @@ class OwnThreads(Workers):
     def _release(self) -> None:
         self.site.stop()
         self.executor.shutdown(wait=False)
-
-
-def open_workers(executor: Executor | None, material: object, threads: int | None) -> Workers:
-    """Workers whose tasks all see this material."""
-    site = Site(material)
-    if executor is None:
-        return OwnThreads(threads, site)
-    if "distributed" in sys.modules:
-        from k2ga_core.studies.dask_workers import DaskWorkers, client_of
-
-        if client := client_of(executor):
-            return DaskWorkers(client, site, executor)
-    if not isinstance(executor, Executor):
-        raise K2GAError(
-            f"executor must be a concurrent.futures.Executor, not {executor!r}. "
-            "For a scheduler's address, use k2ga_core.studies.cluster.connect."
-        )
-    return Workers(executor, site)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
+from k2ga_core.data import Dataset
 from k2ga_core.settings import Settings
 from k2ga_core.studies.folds import HELD_BACK, Folds
 from k2ga_core.studies.optimizers import OPTIMIZERS
@@ -30,19 +31,21 @@ def alarm():
 
 def test_there_is_a_row_for_each_trial_and_the_first_is_the_current_settings():
     table = collider(200)
-    study = k2ga.tune(table, trials=7, ess=500, min_rows=2)
+    study = k2ga.tune(table, trials=7, ess=500, min_rows=2, model="tables")
     trials = study.trials
     assert list(trials) == [
         "trial",
+        "model",
         "score",
         "ess",
         "edge_penalty",
         "max_parents",
         "value",
         "error",
+        "dropped",
     ]
     assert trials["trial"].tolist() == [1, 2, 3, 4, 5, 6, 7]
-    assert trials.iloc[0, 1:5].tolist() == ["bdeu", 500, np.log(4), 8]
+    assert trials.iloc[0, 1:6].tolist() == ["tables", Settings().table_score, 500, np.log(4), 8]
     best = trials.loc[trials["value"].idxmax()]
     assert best["value"] > trials["value"][0]
     settings = k2ga.learn(table, **study.best_settings).settings
@@ -69,11 +72,12 @@ def test_the_value_is_the_mean_over_folds_and_the_gain_is_from_other_rows():
     assert "a clear gain" in study.summary
 
 
-def test_the_held_back_rows_take_no_part_in_choosing():
+def test_the_held_back_rows_take_no_part_in_choosing(monkeypatch):
     table = collider(300)
     study = k2ga.tune(table, trials=6)
     held = Folds(study.prepared, study.settings, 5, hold_back=True).marks == HELD_BACK
     table.loc[held, "d"] = "0"
+    monkeypatch.setattr(Dataset, "order", study.prepared.dataset.order)  # the same deal
     other = k2ga.tune(table, trials=6)
     assert other.trials.equals(study.trials)
     assert other.gain != study.gain
@@ -107,11 +111,11 @@ def test_one_seed_gives_one_study_on_any_threads_and_however_it_is_continued(opt
 
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_every_optimiser_keeps_to_the_ranges(optimizer):
-    ranges = {"score": ["k2", "bds"], "ess": (2, 3), "max_parents": 2}
+    ranges = {"score": ["k2", "bds"], "ess": (2, 3), "max_parents": 2, "model": "tables"}
     trials = k2ga.tune(chain(100), "fit", optimizer, 14, folds=2, ranges=ranges).trials[1:]
     assert len(trials) == 13 and trials["value"].notna().all()
     assert set(trials["score"]) == {"k2", "bds"} and set(trials["max_parents"]) == {2}
-    assert trials["ess"].between(2, 3).eq(trials["score"] == "bds").all()
+    assert trials["ess"].between(2, 3).all()
 
 
 @pytest.mark.parametrize("goal", ["fit", "predict", "search"])
@@ -127,11 +131,25 @@ def test_constraints_hold_in_every_trial(goal, searches):
 
 
 def test_predict_finds_the_bins_that_the_target_needs():
-    study = k2ga.tune(banded(), "predict", "sobol", 16, target="label")
-    assert study.best_settings["bins"] == 5
-    assert study.gain.before < 0.7 < 0.85 < study.gain.after
-    assert study.importance.index[0] == "bins"
+    study = k2ga.tune(banded(), "predict", "sobol", 16, target="label", bins=3)
+    assert study.best_settings["bins"] in (None, 5) and study.best_settings["target"] == "label"
+    assert study.gain.before < -0.4 < -0.25 < study.gain.after
     assert study.importance.sum() == pytest.approx(1)
+
+
+def test_a_hopeless_trial_is_dropped_after_one_fold(searches):
+    ranges = {"edge_penalty": (1e4, 1e5)}
+    trials = k2ga.tune(collider(), trials=5, ranges=ranges, model="tables").trials
+    assert trials["dropped"].tolist() == [False, True, True, True, True]
+    assert (trials["value"][1:] < trials["value"][0] - 0.3).all()
+    assert sum((each.settings.edge_penalty or 0) >= 1e4 for each in searches) == 4
+
+
+def test_both_models_are_tried_with_no_warning(recwarn):
+    trials = k2ga.tune(banded(300), trials=14, folds=2).trials
+    assert set(trials["model"]) == {"tables", "smooth"} and not any(trials["error"])
+    assert trials["score"].isna().equals(trials["model"] == "smooth")
+    assert not recwarn.list
 
 
 def test_bins_are_not_tuned_where_there_is_nothing_to_cut():
@@ -140,7 +158,8 @@ def test_bins_are_not_tuned_where_there_is_nothing_to_cut():
 
 def test_a_tuned_number_of_bins_leaves_the_targets_alone():
     table = banded().assign(twin=lambda rows: rows["x"] * 2)
-    study = k2ga.tune(table, "predict", trials=3, target="x", ranges={"bins": 6}, edge_penalty=1e4)
+    ranges = {"bins": 6, "binning": "quantile"}
+    study = k2ga.tune(table, "predict", trials=3, target="x", ranges=ranges, edge_penalty=1e4, bins=3)
     schema = k2ga.learn(table, **study.best_settings).schema
     assert (len(schema.states["x"]), len(schema.states["twin"])) == (3, 6)
 
@@ -151,7 +170,7 @@ def test_search_gives_each_trial_the_same_work_and_score_and_confirms_on_fresh_s
 ):
     quick = {"generations": 4, "population_size": 40} if preset == "paper" else {}
     study = k2ga.tune(alarm, "search", trials=4, folds=2, preset=preset, **quick)
-    calibration, *runs = searches
+    _, calibration, *runs = searches
     assert study.work_limit == calibration.work
     assert {run.stop_reason for run in runs} == {"work_limit"}
     assert {run.fingerprint for run in runs} == {calibration.fingerprint}
@@ -172,8 +191,8 @@ def test_a_failed_trial_has_its_reason_and_the_study_goes_on():
 
 
 def test_a_grid_that_runs_out_ends_the_study():
-    ranges = {"score": ["bic", "aic"], "edge_penalty": 0, "max_parents": 2}
-    study = k2ga.tune(chain(), optimizer="grid", ranges=ranges)
+    ranges = {"score": ["bic", "aic"], "edge_penalty": 0, "max_parents": 2, "ess": 1}
+    study = k2ga.tune(chain(), optimizer="grid", ranges=ranges, model="tables")
     assert (study.done, study.progress, study.stop_reason) == (3, 1, "finished")
 
 
@@ -193,7 +212,7 @@ def test_tuning_on_a_few_rows_of_plants_pays_on_its_test_rows():
         ({"goal": "search", "method": "ges"}, "tunes the method k2ga"),
         ({"trials": 2.5}, "whole number"),
         ({"folds": 1}, "folds must be"),
-        ({"ranges": {"bins": (2, 4)}}, "This goal tunes score"),
+        ({"ranges": {"seed": (2, 4)}}, "This goal tunes model"),
         ({"forbidden_pairs": [("a", "z")]}, '"z"'),
     ],
 )

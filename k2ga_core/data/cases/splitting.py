@@ -12,6 +12,7 @@ from k2ga_core.data.dataset import Dataset
 from k2ga_core.errors import K2GAError
 
 BLOCKS = 20
+HELD_BACK = -1
 _FEW_GROUPS = 10  # fewer series than this are split by time
 
 
@@ -44,36 +45,49 @@ def half(dataset: Dataset, seed: int) -> Dataset:
     return dataset.take(chosen if unit is None else chosen[unit])
 
 
-def deal(dataset: Dataset, count: int, seed: int, by: int | None = None) -> Dealt:
-    """Deal the cases into folds. Separate rows get even shares of each state of the column `by`."""
+def deal(
+    dataset: Dataset, count: int, seed: int, by: int | None = None, hold_back: bool = False
+) -> Dealt:
+    """Deal the cases into folds, with even shares of each state of the column `by`.
+
+    `hold_back` marks every fifth case or unit as HELD_BACK instead.
+    """
     rng, unit = np.random.default_rng(seed), units(dataset, max(BLOCKS, count))
-    cases = len(dataset) if dataset.counts is None else dataset.counts.sum()
-    if (have := cases if unit is None else unit.max() + 1) < count:
+    cases = len(dataset) if dataset.counts is None else int(dataset.counts.sum())
+    have = cases if unit is None else int(unit.max()) + 1
+    held = (have + 2) // 5 * hold_back
+    if have - held < count or (hold_back and held < 2):
         what = "rows" if unit is None else "times" if dataset.groups is None else "groups"
-        raise K2GAError(f"{have:,.0f} {what} are too few for {count} folds. Use fewer folds.")
+        raise K2GAError(
+            f"{have:,} {what} are too few for {count} folds{' and a held-back fifth' * hold_back}. "
+            f"Use more {what}, or fewer folds."
+        )
     if unit is None and dataset.counts is not None:
-        return _deal_counts(dataset, count, rng)
-    order = rng.permutation(dataset.order if unit is None else int(have))
+        sizes = (have - held + np.arange(count)) // count
+        return _deal_counts(dataset, np.append(held, sizes), rng)
+    order = rng.permutation(dataset.order if unit is None else have)
     if by is not None:
         strata = dataset.codes[by]
         if unit is not None:
             strata = (np.bincount(unit, strata) / np.bincount(unit)).round()
         order = order[np.argsort(strata[order], kind="stable")]
-    marks = np.empty(len(order), np.int16)
+    marks = np.full(have, HELD_BACK, np.int16)
+    order = np.delete(order, slice(2, None, 5)) if hold_back else order
     marks[order] = np.arange(len(order)) % count
     return Dealt(dataset, marks if unit is None else marks[unit])
 
 
-def _deal_counts(dataset: Dataset, count: int, rng: np.random.Generator) -> Dealt:
+def _deal_counts(dataset: Dataset, sizes: np.ndarray, rng: np.random.Generator) -> Dealt:
+    """`sizes` are the cases to hold back, and then those of each fold."""
     assert dataset.counts is not None
     left = dataset.counts[dataset.order].astype(np.int64)
     if left.sum() < 10**9:  # NumPy's limit for draws that give each fold an exact size
-        pieces = np.empty((len(left), count), np.int64)
-        for fold in range(count):
-            pieces[:, fold] = rng.multivariate_hypergeometric(left, left.sum() // (count - fold))
-            left -= pieces[:, fold]
+        pieces = np.empty((len(left), len(sizes)), np.int64)
+        for part, size in enumerate(sizes):
+            pieces[:, part] = rng.multivariate_hypergeometric(left, size)
+            left -= pieces[:, part]
     else:
-        pieces = rng.multinomial(left, np.full(count, 1 / count))
-    rows, marks = np.nonzero(pieces)
-    split = replace(dataset.take(dataset.order[rows]), counts=pieces[rows, marks].astype(float))
-    return Dealt(split, marks.astype(np.int16))
+        pieces = rng.multinomial(left, sizes / sizes.sum())
+    rows, parts = np.nonzero(pieces)
+    split = replace(dataset.take(dataset.order[rows]), counts=pieces[rows, parts].astype(float))
+    return Dealt(split, (parts + HELD_BACK).astype(np.int16))

@@ -1,11 +1,10 @@
 """The optimisers, by name. Each loads its library on first use."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from k2ga_core.studies.optimizers.base import Optimizer
-    from k2ga_core.studies.space import Space
+lazy from k2ga_core.studies.optimizers.base import Optimizer
+lazy from k2ga_core.studies.space import Space
 
 
 class Entry(NamedTuple):

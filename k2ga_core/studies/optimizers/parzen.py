@@ -1,5 +1,6 @@
 """Tree-structured Parzen estimators, and random search, through hyperopt."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,7 +22,9 @@ class RandomSearch(Optimizer):
         self.trials = hyperopt.Trials()
 
     def ask(self, number: int, pending: Sequence[Point] = ()) -> Point:
-        (document,) = self.suggest(int(self.rng(number).integers(2**31)))
+        with warnings.catch_warnings():  # hyperopt sets arrays' shapes, which NumPy deprecates
+            warnings.filterwarnings("ignore", category=DeprecationWarning, module="hyperopt")
+            (document,) = self.suggest(int(self.rng(number).integers(2**31)))
         drawn = document["misc"]["vals"]
         return {
             each.name: (each.choices.__getitem__ if each.choices else each.value)(values[0])
