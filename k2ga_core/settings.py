@@ -11,7 +11,7 @@ from k2ga_core.errors import K2GAError, unknown
 
 type Pair = tuple[str, str]
 
-TABLE_SCORES = ("bdeu", "k2", "bds", "bic", "aic")
+TABLE_SCORES = ("bdeu", "k2", "bds", "bic", "aic", "blend")
 
 
 class Cutting(NamedTuple):
@@ -284,8 +284,9 @@ class Settings:
 
     @property
     def table_score(self) -> str:
-        """The score under the tables model."""
-        return self.score or "bdeu"
+        """The score under the tables model. GES needs one on which equivalent networks tie."""
+        classic = self.preset == "paper" or self.method == "ges"
+        return self.score or ("bdeu" if classic else "blend")
 
     def penalty(self, columns: int) -> float:
         """The edge penalty in nats, on a table of this many columns."""

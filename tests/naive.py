@@ -8,6 +8,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from k2ga_core.scoring.tables.blend import PARTS, STRENGTHS, edge_cost, prior_shares
+
 
 def random_codes(rng, rows, arity):
     """Columns that lean on earlier ones. Every state occurs."""
@@ -28,8 +30,27 @@ def occupied(codes, parents):
     return len({tuple(row) for row in codes[list(parents)].T})
 
 
+def blend_score(codes, child, parents, ess=1.0):
+    """The default score of one family, row by row, on a table with no rare state."""
+    rows = [tuple(row) for row in codes[[*parents, child]].T]
+    shares, scores = prior_shares(np.bincount(codes[child])) / PARTS, []
+    for strength in np.multiply(STRENGTHS, ess):
+        total, seen, whole = 0.0, Counter(), Counter(rows) + Counter(row[:-1] for row in rows)
+        for row in rows:
+            setting, a = row[:-1], strength * shares[row[-1]]
+            total += math.log((seen[row] + a) / (seen[setting] + strength)) / 3
+            total += math.log((whole[row] - 1 + a) / (whole[setting] - 1 + strength)) * 2 / 3
+            seen.update([row, setting])
+        scores.append(total)
+    return max(scores)
+
+
 def local_score(codes, child, parents, score="bdeu", ess=1.0):
     """One family's score, straight from the textbook formulas."""
+    if score == "blend":
+        freedom = codes.max(axis=1).astype(int)
+        costs = edge_cost(*codes.shape) + np.sqrt(freedom[child] * freedom[list(parents)])
+        return blend_score(codes, child, parents, ess) - costs.sum()
     settings = Counter(tuple(row) for row in codes[list(parents)].T)
     cells = Counter(tuple(row) for row in codes[[*parents, child]].T)
     r, q = len(set(codes[child])), math.prod(len(set(codes[p])) for p in parents)

@@ -89,4 +89,7 @@ def store(cache: Cache, key: int, values: np.ndarray) -> None:
         held = cache.buckets[home, way]
         if held == 0 or cache.rows[held, _KEY] % len(cache.buckets) != home:
             taken = way
+        elif cache.rows[held, _KEY] == key:
+            taken = way
+            break
     cache.buckets[home, taken] = number

@@ -87,3 +87,12 @@ def inline(function: Callable[..., Any]) -> Any:
     """A small inner kernel, compiled into each of its callers."""
     options = OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
     return numba.njit(**options)(function)  # type: ignore[call-overload]
+
+
+def pasted(function: Callable[..., Any]) -> Any:
+    """An inner kernel that is compiled only as part of its callers.
+
+    Numba compiles all that a kernel calls once more for each layer, so a thin layer over a large
+    kernel is best not to be one.
+    """
+    return numba.njit(inline="always", **OPTIONS)(function)  # type: ignore[call-overload]

@@ -64,29 +64,6 @@ def is_raised(_: Any, flag: Any) -> Any:
 
 
 @intrinsic
-def word_at(_: Any, data: Any, at: Any) -> Any:
-    """The eight bytes from `data[at]` on, which need not be aligned. The first is the lowest."""
-
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        return builder.bitcast(
-            _load(builder, _address(context, builder, data, *args), _BYTE, 8), _WORD
-        )
-
-    return types.int64(data, types.int64), build
-
-
-@intrinsic
-def put_word(_: Any, data: Any, at: Any, word: Any) -> Any:
-    """Write a word where `word_at` reads it."""
-
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        address = _address(context, builder, data, *args[:2])
-        builder.store(args[2], builder.bitcast(address, _WORD.as_pointer()), align=1)
-
-    return types.none(data, types.int64, types.int64), build
-
-
-@intrinsic
 def rows_in_state(_: Any, codes: Any, word: Any, state: Any) -> Any:
     """Bit i says whether `codes[64 * word + i] == state`."""
 
@@ -112,29 +89,39 @@ def disjoint_lanes(_: Any, signatures: Any, start: Any, mask: Any) -> Any:
     return types.int64(signatures, types.int64, types.int64), build
 
 
+def _count_block(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    def address(array: int, index: Any) -> Any:
+        return _address(context, builder, signature.args[array], args[array], index)
+
+    vector = ir.VectorType(_WORD, BLOCK)
+    ctpop = cgutils.get_or_insert_function(
+        builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{BLOCK}i64"
+    )
+    out = address(5, _WORD(0))
+    total = cgutils.alloca_once_value(builder, _load(builder, out, _WORD, BLOCK))
+    with cgutils.for_range(builder, args[4], start=args[3]) as loop:
+        word = builder.zext(builder.load(address(1, loop.index)), _WORD)
+        mask = _spread(builder, builder.load(address(2, loop.index)), BLOCK)
+        states = _load(builder, address(0, builder.mul(word, _WORD(BLOCK))), _WORD, BLOCK)
+        found = builder.call(ctpop, [builder.and_(states, mask)])
+        if len(args) > 6:
+            found = builder.mul(found, _spread(builder, builder.load(address(6, word)), BLOCK))
+        builder.store(builder.add(builder.load(total), found), total)
+    builder.store(builder.load(total), builder.bitcast(out, vector.as_pointer()), align=1)
+
+
 @intrinsic
 def count_block(_: Any, bits: Any, words: Any, masks: Any, start: Any, stop: Any, out: Any) -> Any:
     """For s below BLOCK, add to `out[s]` the set bits of `bits[words[e], s] & masks[e]`, over e."""
+    return types.none(bits, words, masks, types.int64, types.int64, out), _count_block
 
-    def build(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        vector = ir.VectorType(_WORD, BLOCK)
-        ctpop = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{BLOCK}i64"
-        )
-        total = cgutils.alloca_once_value(builder, ir.Constant(vector, None))
-        with cgutils.for_range(builder, args[4], start=args[3]) as loop:
-            word = builder.load(_address(context, builder, words, args[1], loop.index))
-            mask = builder.load(_address(context, builder, masks, args[2], loop.index))
-            offset = builder.mul(builder.zext(word, _WORD), _WORD(BLOCK))
-            states = _load(builder, _address(context, builder, bits, args[0], offset), _WORD, BLOCK)
-            found = builder.call(ctpop, [builder.and_(states, _spread(builder, mask, BLOCK))])
-            builder.store(builder.add(builder.load(total), found), total)
-        address = _address(context, builder, out, args[5], _WORD(0))
-        before = _load(builder, address, _HALF, BLOCK)
-        after = builder.add(before, builder.trunc(builder.load(total), before.type))
-        builder.store(after, builder.bitcast(address, before.type.as_pointer()), align=1)
 
-    return types.none(bits, words, masks, types.int64, types.int64, out), build
+@intrinsic
+def weigh_block(
+    _: Any, bits: Any, words: Any, masks: Any, start: Any, stop: Any, out: Any, weights: Any
+) -> Any:
+    """`count_block`, with each bit of a word counting `weights[word]` times."""
+    return types.none(bits, words, masks, types.int64, types.int64, out, weights), _count_block
 
 
 @intrinsic

@@ -4,6 +4,7 @@ lazy import numpy as np
 
 lazy from k2ga_core.compute.team import Team
 lazy from k2ga_core.data.dataset import Dataset
+lazy from k2ga_core.scoring.dependence import surcharge
 lazy from k2ga_core.scoring.scorer import Scorer
 lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 lazy from k2ga_core.scoring.tables.scorer import TableScorer
@@ -18,7 +19,7 @@ def make_scorer(
     position: np.ndarray,
     like: Scorer | None = None,
 ) -> Scorer:
-    """The scorer of a dataset with no gaps. Its column i is the dataset's `position[i]`.
+    """The scorer of a dataset, whose `position[i]` is its column i. Tables take no gaps.
 
     Made `like` an earlier scorer of the same dataset and model, it shares what the settings allow.
     """
@@ -26,4 +27,9 @@ def make_scorer(
     alike = isinstance(like, kind) and like.dataset is dataset
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
+    extra = surcharge(
+        dataset, scorer.freedom[np.argsort(position)], settings.penalty(len(position))
+    )
+    if extra is not None:
+        scorer.charge(extra[np.ix_(position, position)])
     return scorer

@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from k2ga_core.compute.kernels import OPTIONS, inline, kernel
+from k2ga_core.compute.kernels import OPTIONS, inline, kernel, pasted
 
 IMPOSSIBLE = -(2**62)
 ASKED, FOUND, WORK = range(3)
@@ -56,10 +56,9 @@ def _of_the_model(name: str) -> Any:
     def call(model: Any, *rest: Any) -> Any:
         raise NotImplementedError("only kernels can call this")
 
-    @overload(call, jit_options=OPTIONS | {"forceinline": True})
-    def choose(model, *rest):  # type: ignore[no-untyped-def]  # numba compares the signatures
-        chosen = _KERNELS[model.instance_class][name]
-        return lambda model, *rest: chosen(model, *rest)
+    @overload(call, jit_options=OPTIONS | {"no_cpython_wrapper": True}, strict=False)
+    def choose(model: Any, *rest: Any) -> Any:
+        return _KERNELS[model.instance_class][name].py_func
 
     return call
 
@@ -93,7 +92,7 @@ def _cost(scoring: Scoring, child: int, parents: np.ndarray) -> int:
     return total
 
 
-@inline
+@pasted
 def local(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray, exempt: int) -> int:
     """One family's score, less the cost of its edges. Sets of up to `exempt` parents are exempt."""
     if not fits(scoring, child, parents):
@@ -103,7 +102,7 @@ def local(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray, e
     return score if score == IMPOSSIBLE else score - _cost(scoring, child, parents)
 
 
-@inline
+@pasted
 def extensions(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray) -> bool:
     """The model's `extensions`, less the cost of the edges."""
     scratch.tally[WORK] += _EXTENSIONS_WORK

@@ -19,23 +19,7 @@ def scale_for(cases: float, columns: int) -> int:
     return 2 ** max(0, min(28, 60 - math.ceil(math.log2(largest))))
 
 
-class _Shim(type):  # SHIM, until learner.py and gaps.py call make_scorer
-    def __call__(cls, *given, **more):  # type: ignore
-        if type(given[0]).__name__ != "Rows":
-            return super().__call__(*given, **more)
-        from types import SimpleNamespace as Bag
-
-        from k2ga_core.scoring.tables.scorer import TableScorer
-
-        rows, settings, team, like = (*given, None)[:4]
-        codes, schema = rows.codes[:, : rows.length], Bag(arity=rows.arity)
-        dataset = Bag(codes=codes, schema=schema, size=rows.length, mass=None)
-        made = TableScorer(dataset, settings, team, np.arange(len(codes)), like)
-        made.rows = rows
-        return made
-
-
-class Scorer(metaclass=_Shim):
+class Scorer:
     """Scores are whole numbers of 1 / `scale` nats, less `penalty` nats for each edge.
 
     `freedom` is each column's number of free coefficients, and `pass_seconds` a rough guess at the
@@ -96,7 +80,8 @@ class Scorer(metaclass=_Shim):
     def locals(self, children: np.ndarray, sets: np.ndarray, exempt: np.ndarray) -> np.ndarray:
         """`local` for many families, whose parents are padded with -1."""
         scores = np.empty(len(children), np.int64)
-        _locals(self.scoring, self.scratch(), children, sets, exempt, scores)
+        given = map(np.ascontiguousarray, (children, sets, exempt))  # or each layout is compiled
+        _locals(self.scoring, self.scratch(), *given, scores)
         return scores
 
     def extensions(self, child: int, parents: Sequence[int] | np.ndarray) -> np.ndarray:

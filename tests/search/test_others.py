@@ -12,7 +12,7 @@ from k2ga_core.search.population import unscored
 from tests import naive, shared
 from tests.problems import links_of, lists_of, problem_for
 
-PLAIN = {"edge_penalty": 0, "min_rows": 0}
+PLAIN = {"score": "bdeu", "edge_penalty": 0, "min_rows": 0}
 
 
 def test_k2_matches_algorithm_1_on_the_given_order():

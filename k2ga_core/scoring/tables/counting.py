@@ -1,8 +1,8 @@
-"""Count rows with bits.
+"""Count rows, by bits or one by one.
 
 A *cell* is the rows that share one joint state of some columns. It is a list of pieces, each a word
-number and a mask of 64 rows, with empty words left out. So one method is fast both for a few large
-cells and for many tiny ones.
+number and a mask of 64 rows, with empty words left out. Bits count every state of a column in a
+piece at once, which wins while pieces are full or states are few.
 """
 
 from typing import NamedTuple
@@ -10,29 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index spares numba a test for negatives
 
-from k2ga_core.compute.kernels import inline, inner, kernel
-from k2ga_core.compute.machine import BLOCK, count_block, lowest_bit, popcount, rows_in_state
+from k2ga_core.compute.kernels import inline, inner
+from k2ga_core.compute.machine import (
+    BLOCK,
+    count_block,
+    lowest_bit,
+    popcount,
+    rows_in_state,
+    weigh_block,
+)
+from k2ga_core.limits import PARENTS
+from k2ga_core.scoring.tables.layout import TILE, Rows
 
 BATCH = 64  # cells counted together
-NARROW = 32  # a column with more states gets no bitsets: its rows are visited one by one
-TILE = 512  # words of one block that stay in the processor's cache while a batch reads them
-_SORTED_BITS = 20  # a long table's rows are sorted in runs of 2 ** this, which fit that cache too
-
-
-class Rows(NamedTuple):
-    """A table with no gaps, laid out for counting, with its rows in any order.
-
-    State s of column z is counted at `first[z] + s`. The last state is never counted: it is what
-    the others leave. `arity` and `first` end with one more column, a constant, which stands for
-    "no column added".
-    """
-
-    length: int
-    codes: np.ndarray  # [column, row], padded to whole words
-    arity: np.ndarray
-    first: np.ndarray
-    bits: np.ndarray  # [block of states, word, state]
-    totals: np.ndarray
+NEXT, END, HELD, TILE_END, TABLE = range(5)
+# Nanoseconds to count one state in a piece, to count one row, and to score one count.
+_BIT_COST, _ROW_COST, _TERM_COST = 0.07, 0.7, 1.4
 
 
 class Cells(NamedTuple):
@@ -41,90 +34,25 @@ class Cells(NamedTuple):
     words: np.ndarray
     masks: np.ndarray
     starts: np.ndarray
-    batch: np.ndarray  # for each cell: its next piece, its end, its rows, its end in this tile
-    counts: np.ndarray  # [cell of the batch, state]
-
-
-def make_rows(codes: np.ndarray, arity: np.ndarray, columns: np.ndarray) -> Rows:
-    """Lay out `codes[columns]`, whose numbers of states are `arity`."""
-    n, length = len(columns), codes.shape[1]
-    words = -(-length // 64)
-    first, narrow, wide = [0] * (n + 1), 0, []
-    for z, states in enumerate(arity.tolist()):
-        if states <= NARROW:
-            first[z], narrow = narrow, narrow + states - 1
-        else:
-            wide.append(z)
-    blocks = -(-narrow // BLOCK)
-    width = blocks * BLOCK
-    for z in wide:
-        first[z], width = width, width + int(arity[z])
-    padded = _aligned(n * words * 8).view(np.uint8).reshape(n, words * 64)
-    padded[:, length:] = 255
-    for z, column in enumerate(columns.tolist()):
-        padded[z, :length] = codes[column]
-    if length > 64 * TILE:
-        for start in range(0, length, 1 << _SORTED_BITS):
-            _bring_alike_together(
-                padded[:, start : min(start + (1 << _SORTED_BITS), length)], arity
-            )
-    bits = _aligned(blocks * words * BLOCK).reshape(blocks, words, BLOCK)
-    rows = Rows(
-        length, padded, np.append(arity, 1), np.array(first), bits, np.zeros(width, np.int32)
-    )
-    _fill_bits(rows)
-    return rows
+    columns: np.ndarray
+    batch: np.ndarray  # for each cell: its NEXT piece, its END, the cases HELD, and so on
+    counts: np.ndarray  # [cell of the batch, state], counted by bits
+    tallies: np.ndarray  # one cell's, counted by rows; all zero between cells
+    listed: np.ndarray  # that cell's first rows
 
 
 def make_cells(rows: Rows) -> Cells:
-    most = rows.length + 2
+    most = rows.codes.shape[1] + 2
     return Cells(
         np.empty((2, most), np.uint32),
         np.empty((2, most), np.int64),
         np.empty((2, most), np.uint32),
-        np.empty((BATCH, 4), np.int64),
-        np.empty((BATCH, len(rows.totals)), np.int32),
+        np.empty(PARENTS + 1, np.int64),
+        np.empty((BATCH, 5), np.int64),
+        np.empty((BATCH, len(rows.totals)), np.int64),
+        np.zeros(rows.start[-1], np.int64),
+        np.empty(256, np.uint32),
     )
-
-
-def _bring_alike_together(codes: np.ndarray, arity: np.ndarray) -> None:
-    """Sort the rows by their first columns, so that a cell's rows fall in fewer words."""
-    keys, span = np.zeros(codes.shape[1], np.int64), 1 << _SORTED_BITS
-    for column, states in zip(codes, arity.tolist(), strict=True):
-        span *= states
-        if span >= 2**63:
-            break
-        keys *= states
-        keys += column
-    keys = keys << _SORTED_BITS | np.arange(len(keys))
-    order = np.sort(keys) & (1 << _SORTED_BITS) - 1
-    for column in codes:
-        column[:] = column.take(order, mode="clip")
-
-
-def _aligned(words: int) -> np.ndarray:
-    """Words that start on a cache line, so that no vector load straddles two."""
-    room = np.empty(words + 8, np.int64)
-    skip = -room.__array_interface__["data"][0] % 64 // 8
-    return room[skip : skip + words]
-
-
-@kernel
-def _fill_bits(rows: Rows) -> None:
-    words = rows.bits.shape[1]
-    for tile in range(0, words, TILE):
-        for z in range(len(rows.codes)):
-            for state in range(rows.arity[z] - 1 if rows.arity[z] <= NARROW else 0):
-                at, total = rows.first[z] + state, 0
-                block = rows.bits[at // BLOCK]
-                for word in range(tile, min(tile + TILE, words)):
-                    found = rows_in_state(rows.codes[z], word, state)
-                    block[unsigned(word), unsigned(at % BLOCK)] = found
-                    total += popcount(found)
-                rows.totals[at] += total
-    for z in range(len(rows.codes)):
-        for row in range(rows.length if rows.arity[z] > NARROW else 0):
-            rows.totals[rows.first[z] + rows.codes[z, row]] += 1
 
 
 @inner
@@ -152,68 +80,107 @@ def split(rows: Rows, cells: Cells, side: int, count: int, column: int) -> int:
 @inner
 def partition(rows: Rows, cells: Cells, columns: np.ndarray) -> int:
     """Find the occupied cells of some columns, on side `len(columns) % 2`. Return their number."""
-    words, count = (rows.length + 63) // 64, np.int64(1)
+    words, count, turns = len(rows.present), np.int64(1), cells.columns
     for word in range(words):
-        cells.words[0, unsigned(word)], cells.masks[0, unsigned(word)] = word, -1
-    if rows.length % 64:
-        cells.masks[0, words - 1] = (1 << rows.length % 64) - 1
+        cells.words[0, unsigned(word)], cells.masks[0, unsigned(word)] = word, rows.present[word]
     cells.starts[0, 0], cells.starts[0, 1] = 0, words
+    for i in range(len(columns)):  # most states first, while there are few pieces to try them on
+        at = i
+        while at and rows.arity[turns[at - 1]] < rows.arity[columns[i]]:
+            turns[at], at = turns[at - 1], at - 1
+        turns[at] = columns[i]
     for i in range(len(columns)):
-        count = split(rows, cells, i % 2, count, np.int64(columns[i]))
+        count = split(rows, cells, i % 2, count, turns[i])
     return int(count)
 
 
 @inline
-def cell_size(cells: Cells, side: int, cell: int) -> int:
-    masks, size = cells.masks[side], 0
+def cell_size(rows: Rows, cells: Cells, side: int, cell: int) -> int:
+    words, masks, size = cells.words[side], cells.masks[side], 0
+    start, stop = np.int64(cells.starts[side, cell]), np.int64(cells.starts[side, cell + 1])
+    if len(rows.weights):
+        for piece in range(start, stop):
+            size += popcount(masks[unsigned(piece)]) * rows.weights[words[unsigned(piece)]]
+    else:
+        for piece in range(start, stop):
+            size += popcount(masks[unsigned(piece)])
+    return size
+
+
+@inline
+def first_row(cells: Cells, side: int, cell: int) -> int:
+    piece = cells.starts[side, cell]
+    return 64 * np.int64(cells.words[side, piece]) + lowest_bit(cells.masks[side, piece])
+
+
+@inline
+def ranks_by_bits(rows: Rows, cells: Cells, side: int, total: int) -> int:
+    """How many of the ranked columns are cheaper to count by bits, in these `total` cells."""
+    rank, length = len(rows.ranked) - rows.by_row.shape[1], rows.codes.shape[1]
+    while rank < len(rows.first) - 1:
+        states = rows.arity[rows.ranked[rank]]
+        by_bits = states * (cells.starts[side, total] * _BIT_COST + total * _TERM_COST)
+        if by_bits > length * _ROW_COST + min(states * total, length) * _TERM_COST:
+            break
+        rank += 1
+    return rank
+
+
+@inner
+def count_rows(rows: Rows, cells: Cells, side: int, cell: int, low: int, high: int) -> int:
+    """Tally one cell in the columns `by_row[:, low:high]`. Return its number of rows."""
+    size, tallies, start = 0, cells.tallies, rows.start[low:high]
     for piece in range(cells.starts[side, cell], cells.starts[side, cell + 1]):
-        size += popcount(masks[unsigned(piece)])
+        mask, word = cells.masks[side, piece], np.int64(cells.words[side, piece])
+        weight = rows.weights[word] if len(rows.weights) else 1
+        while mask:
+            row, mask = 64 * word + lowest_bit(mask), mask & (mask - 1)
+            cells.listed[size & 255], size = row, size + 1
+            codes = rows.by_row[row, low:high]
+            for j in range(len(start)):
+                tallies[unsigned(start[j]) + unsigned(codes[j])] += weight
     return size
 
 
 @inner
-def count_batch(rows: Rows, cells: Cells, side: int, size: int, whole: bool) -> None:
-    """Count every state of every column in the cells of `cells.batch[:size]`.
+def count_batch(rows: Rows, cells: Cells, side: int, size: int, states: int, whole: bool) -> None:
+    """Count the first `states` states of `bits` in the cells of `cells.batch[:size]`.
 
     If they are the `whole` table, the costliest cell is what the others leave of the totals.
     """
     words, masks, batch, counts = cells.words[side], cells.masks[side], cells.batch, cells.counts
-    spared, longest, width = -1, 0, counts.shape[1]
+    spared, longest, blocks = -1, 0, -(-states // BLOCK)
     for b in range(size):
-        for at in range(width):
+        for at in range(blocks * BLOCK):
             counts[b, at] = 0
-        if whole and batch[b, 1] - batch[b, 0] > longest:
-            spared, longest = b, batch[b, 1] - batch[b, 0]
+        if whole and batch[b, END] - batch[b, NEXT] > longest:
+            spared, longest = b, batch[b, END] - batch[b, NEXT]
     if whole:
-        batch[spared, 0] = batch[spared, 1]
-
-    for z in range(len(rows.codes) if width > len(rows.bits) * BLOCK else 0):
-        for b in range(size if rows.arity[z] > NARROW else 0):
-            for piece in range(batch[b, 0], batch[b, 1]):
-                mask, row = masks[piece], 64 * int(words[piece])
-                while mask:
-                    counts[b, rows.first[z] + rows.codes[z, row + lowest_bit(mask)]] += 1
-                    mask &= mask - 1
+        batch[spared, NEXT] = batch[spared, END]
 
     for tile_end in range(TILE, rows.bits.shape[1] + TILE, TILE):
         for b in range(size):
-            stop = min(batch[b, 1], batch[b, 0] + TILE)
-            low = stop if tile_end >= rows.bits.shape[1] else batch[b, 0]
+            stop = min(batch[b, END], batch[b, NEXT] + TILE)
+            low = stop if tile_end >= rows.bits.shape[1] else batch[b, NEXT]
             while low < stop:
                 middle = (low + stop) // 2
                 low, stop = (middle + 1, stop) if words[middle] < tile_end else (low, middle)
-            batch[b, 3] = stop
-        for block in range(len(rows.bits)):
+            batch[b, TILE_END] = stop
+        for block in range(blocks):
             for b in range(size):
-                into = counts[b, block * BLOCK :]
-                count_block(rows.bits[block], words, masks, batch[b, 0], batch[b, 3], into)
+                bits, into = rows.bits[block], counts[b, block * BLOCK :]
+                start, stop = batch[b, NEXT], batch[b, TILE_END]
+                if len(rows.weights):
+                    weigh_block(bits, words, masks, start, stop, into, rows.weights)
+                else:
+                    count_block(bits, words, masks, start, stop, into)
         for b in range(size):
-            batch[b, 0] = batch[b, 3]
+            batch[b, NEXT] = batch[b, TILE_END]
 
     if whole:
         rest = counts[spared]
-        for at in range(width):
+        for at in range(states):
             rest[at] = rows.totals[at]
         for b in range(size):
-            for at in range(width if b != spared else 0):
+            for at in range(states if b != spared else 0):
                 rest[at] -= counts[b, at]

@@ -1,4 +1,4 @@
-"""The five scores, as sums over cells.
+"""The five classic scores, as sums over cells.
 
 With g(a, n) = ln Γ(a + n) − ln Γ(a), a column with r states and q settings of its parents scores
 
@@ -24,8 +24,8 @@ from numpy import uint64 as unsigned
 from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.scoring.contract import IMPOSSIBLE
 
-SCORES = ("bdeu", "k2", "bds", "bic", "aic")
-BDEU, K2, BDS = range(3)
+SCORES = ("bdeu", "k2", "bds", "bic", "aic", "blend")
+BDEU, K2, BDS, BIC, AIC, BLEND = range(6)
 
 _TABLES, _REMEMBERED, _HINTS = 256, 1024, 1021
 
@@ -113,6 +113,3 @@ def _term(prior: float, log_gamma: float, count: int, scale: int) -> np.int64:
         tail = inverse * (1 / 12 - inverse * inverse / 360) + math.log(2 * math.pi) / 2
         value = (y - 0.5) * math.log(y) - y + tail - log_gamma
     return np.int64(np.rint(value * scale))
-
-
-SCALE = 2**28  # SHIM

@@ -8,9 +8,12 @@ from k2ga_core.compute.team import Tasks, Team, next_task
 from k2ga_core.data.dataset import Dataset
 from k2ga_core.limits import PARENTS
 from k2ga_core.scoring.scorer import Scorer, scale_for
-from k2ga_core.scoring.tables.counting import Rows, make_cells, make_rows
-from k2ga_core.scoring.tables.families import Space, Tables, sum_cells
-from k2ga_core.scoring.tables.formulas import SCORES, make_terms, parameter_cost
+from k2ga_core.scoring.tables import blend
+from k2ga_core.scoring.tables.counting import make_cells, partition
+from k2ga_core.scoring.tables.families import Tables
+from k2ga_core.scoring.tables.formulas import BLEND, SCORES, make_terms, parameter_cost
+from k2ga_core.scoring.tables.layout import Rows, make_rows
+from k2ga_core.scoring.tables.passes import Prior, Space, sum_cells
 from k2ga_core.settings import Settings
 
 PASS_CACHE_BYTES = 256 * 1024**2
@@ -26,34 +29,38 @@ class TableScorer(Scorer):
         position: np.ndarray,
         like: Scorer | None = None,
     ) -> None:
-        n, arity, score = len(position), dataset.schema.arity[position], settings.table_score
-        rows = like.model.rows if like else make_rows(dataset.codes, arity, position)
-        if like and (SCORES[like.model.score], like.model.ess) == (score, settings.ess):
+        n, name, size = len(position), settings.table_score, dataset.size
+        score, states = SCORES.index(name), np.append(dataset.schema.arity[position], 1)
+        self._blends = blends = score == BLEND
+        self._size, self._sum_width = size, (n + 1) * (5 if blends else 2) + 1
+        if like and (like.model.score == BLEND) == blends:
+            rows, shares = like.model.rows, like.model.shares
+        else:
+            rows, shares = _laid_out(dataset, position, blends)
+        if like and (like.model.score, like.model.ess) == (score, settings.ess):
             caches = like.model.passes, like.model.locals
         else:
             caches = (
-                make_cache(2 * n + 2, 2**17, PASS_CACHE_BYTES),
+                make_cache(self._sum_width, 2**17, PASS_CACHE_BYTES),
                 make_cache(2, 2**18, LOCAL_CACHE_BYTES),
             )
-        scale = scale_for(dataset.size, n)
-        model = Tables(
-            rows,
-            SCORES.index(score),
-            settings.ess,
-            round(parameter_cost(score, dataset.size) * scale),
-            int(dataset.size / max(settings.min_rows, 1)),
-            *caches,
-        )
-        seconds = 1e-6 + rows.length * (100 + len(rows.totals)) * 5e-12
-        super().__init__(model, team, arity - 1, settings.penalty(n), scale, seconds)
+        scale = scale_for(size, n)
+        cost = round(parameter_cost(name, size) * scale)
+        most = int(size / max(settings.min_rows, 1))
+        breadth = np.rint(np.sqrt((rows.arity - 1) * scale * blends)).astype(np.int64)
+        model = Tables(rows, states, shares, breadth, score, settings.ess, cost, most, *caches)
+        penalty = settings.penalty(n) + (blend.edge_cost(n, size) if blends else 0)
+        seconds = 1e-6 + rows.codes.shape[1] * (100 + int(rows.arity.sum()) - n) * 5e-12
+        super().__init__(model, team, rows.arity[:-1] - 1, penalty, scale, seconds)
 
     def make_scratch(self) -> Space:
-        width = self.columns + 1
+        unused = np.empty((0, 0, 0), np.int64)
         return Space(
             make_cells(self.model.rows),
             make_terms(self.scale),
-            np.empty((2, width)),
-            np.empty((2, 2 * width), np.int64),
+            blend.blend_table(self.model.ess, self.scale) if self._blends else unused,
+            np.empty((2, self.columns + 1)),
+            np.empty((2, self._sum_width), np.int64),
             np.empty(PARENTS + 1, np.int16),
         )
 
@@ -61,12 +68,13 @@ class TableScorer(Scorer):
         """In nats; zero where a halt cut it short."""
         n, rows = self.columns, self.model.rows
         information = np.zeros((n, n))
-        self.team.run(
-            lambda thread, tasks: _information(rows, self.scratch(thread).own, tasks, information),
-            n,
-            n * self.pass_seconds / 3,
-        )
-        return information
+
+        def job(thread: int, tasks: Tasks) -> None:
+            plain = Prior(np.zeros(n + 1), np.empty(0, np.uint8), 0)
+            _information(rows, self.scratch(thread).own, plain, tasks, information)
+
+        self.team.run(job, n, n * self.pass_seconds / 6)
+        return self.nats(information) / self._size
 
     def twins(self) -> dict[int, int]:
         rows, first, n = self.model.rows, {}, self.columns
@@ -82,6 +90,19 @@ class TableScorer(Scorer):
         return first
 
 
+def _laid_out(dataset: Dataset, position: np.ndarray, blends: bool) -> tuple[Rows, np.ndarray]:
+    """The rows, and for the blend each state's share of the prior, less one."""
+    columns, arity = [dataset.codes[x] for x in position], dataset.schema.arity[position]
+    shares = np.full((len(columns) + 1, blend.PARTS * blends), blend.PARTS - 1, np.uint8)
+    for x, codes in enumerate(columns if blends else ()):
+        mass = cases = np.bincount(codes, dataset.counts, arity[x])
+        columns[x], arity[x] = blend.without_rare_states(codes, cases)
+        if columns[x] is not codes or dataset.weights is not None:
+            mass = np.bincount(columns[x], dataset.mass, arity[x])
+        shares[x, : arity[x]] = blend.prior_shares(mass) - 1
+    return make_rows(columns, arity, dataset.mass), shares
+
+
 def _relabels(one: np.ndarray, other: np.ndarray) -> bool:
     there, back = np.zeros((2, 256), np.uint8)
     there[one], back[other] = other, one
@@ -89,17 +110,22 @@ def _relabels(one: np.ndarray, other: np.ndarray) -> bool:
 
 
 @kernel
-def _information(rows: Rows, space: Space, tasks: Tasks, information: np.ndarray) -> None:
-    n, prior, alone, joint = len(rows.codes), space.priors[0], space.sums[0], space.sums[1]
-    for z in range(n + 1):
-        prior[z] = 0.0
-    sum_cells(rows, space, space.family[:0], prior, alone)
+def _information(rows: Rows, space: Space, plain: Prior, tasks: Tasks, gains: np.ndarray) -> None:
+    """Each pair is counted once, by the column with more states."""
+    n, side = len(rows.codes), np.int64(0)
+    alone, joint, family = space.sums[0, : 2 * n + 3], space.sums[1, : 2 * n + 3], space.family
+    sum_cells(rows, space, side, partition(rows, space.cells, family[:0]), plain, n + 1, alone)
     while True:
-        x = next_task(tasks)
-        if x < 0:
+        task = next_task(tasks)
+        if task < 0:
             return
-        space.family[0] = x
-        sum_cells(rows, space, space.family[:1], prior, joint)
-        for z in range(n):
-            gain = joint[z] - alone[x] - alone[z] + alone[n]
-            information[x, z] = max(gain, 0) / space.terms.scale / rows.length
+        rank = n - task
+        x = rows.ranked[rank]
+        if x < n:
+            family[0] = x
+            count = partition(rows, space.cells, family[:1])
+            sum_cells(rows, space, 1 - side, count, plain, rank, joint)
+            for z in rows.ranked[:rank]:
+                if z < n:
+                    gain = joint[2 * z + 1] - alone[2 * x + 1] - alone[2 * z + 1] + alone[2 * n + 1]
+                    gains[x, z] = gains[z, x] = max(gain, 0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from k2ga_core.compute.cache import set_key
-from k2ga_core.compute.kernels import inline, inner, kernel
+from k2ga_core.compute.kernels import inline, inner, kernel, pasted
 from k2ga_core.compute.machine import is_raised
 from k2ga_core.compute.team import Tasks, next_task
 from k2ga_core.graph.constraints import Rules
@@ -157,7 +157,7 @@ def grow(
             number = requests.following[n + number]
 
 
-@inner
+@pasted
 def _extend(
     scoring: Scoring,
     scratch: Scratch,
