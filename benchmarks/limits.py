@@ -1,8 +1,9 @@
 """Each limit, just below and just above, under a cap on memory and time.
 
-    python -m benchmarks.limits
+    python -m benchmarks.limits [CASE 0|1]
 
-Each case runs in a process of its own, and searches for at most ten seconds.
+Each case runs in a process of its own, and searches for at most ten seconds. Given a case, only
+that one runs, below (0) or above (1) its limit, with no cap.
 """
 
 import gzip
@@ -69,7 +70,7 @@ def attempt(case: str, over: int) -> None:
         start = time.perf_counter()
         try:
             result = k2ga.learn(table, time_limit=10, **options)
-            outcome = f"{result.network.graph.size():,} edges ({result.stop_reason})"
+            outcome = f"{len(result.edges):,} edges ({result.stop_reason})"
         except k2ga.K2GAError as refusal:
             outcome = f"refused: {refusal}"
         print(json.dumps({"seconds": time.perf_counter() - start, "outcome": outcome}))

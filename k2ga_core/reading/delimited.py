@@ -16,7 +16,8 @@ import pyarrow.csv
 from k2ga_core import limits
 from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import HEAD_ROWS, Layout, check_size
-from k2ga_core.reading.spelling import counted
+from k2ga_core.reading.spelling import counted, fold
+from k2ga_core.reading.strays import SUMMARY
 from k2ga_core.reading.texts import TEXT, are_blank, as_arrow
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
@@ -124,11 +125,12 @@ class Delimited:
         for place, text in ragged.items():
             number = layout.start + place
             row = [] if number in layout.skipped else self._cells(text)
-            if len(row) == 1 and row[0].strip():  # a comment, or a footnote unless data follows
+            summary = place > last_data and 1 < len(row) < width and SUMMARY.fullmatch(fold(row[0]))
+            if summary or (len(row) == 1 and row[0].strip()):  # a footnote, unless data follows
                 remarks += [] if row[0].startswith("#") else [place]
                 layout.passed.add(number)
             elif any(map(str.strip, row[width:])):
-                raise self._refusal(number, width)
+                raise self._refusal(number, width, first=place == 0)
             elif any(map(str.strip, row)):
                 last_data = max(last_data, place)
                 if any(layout.names[len(row) :]) or (len(row) < width and layout.header is None):
@@ -155,13 +157,14 @@ class Delimited:
             return next(csv.reader([text], delimiter=self.separator), [])
         return [text]
 
-    def _refusal(self, number: int, width: int) -> K2GAError:
+    def _refusal(self, number: int, width: int, first: bool = False) -> K2GAError:
         row, line, _ = next(islice(self._records(), number, None))
         advice = "Put quotes around a cell that holds a" if len(row) > width else "Add the missing"
         word = {mark: word for word, mark in SEPARATORS.items()}.get(self.separator, "separator")
+        other = "add a name to the header" if first and len(row) > width else "skip that row"
         return K2GAError(
             f"Line {line:,} has {counted(len(row), 'cell')}, but the table has "
-            f"{counted(width, 'column')}. {advice} {word}, or skip that row."
+            f"{counted(width, 'column')}. {advice} {word}, or {other}."
         )
 
     def _check_quotes(self) -> None:

@@ -25,6 +25,7 @@ _LADDERS = [
     "terrible|awful, very poor|very bad, poor|bad, below average, fair, average|ok|okay|neutral, "
     "above average, good, very good, great, excellent, outstanding",
     "beginner|novice, intermediate, advanced, expert",
+    "no, maybe|sometimes|partly, yes",
     "cold, cool, mild, warm, hot",
     "underweight, normal|normal weight, overweight, obese",
     "definitely not, probably not, maybe|possibly|might or might not, probably|probably yes, "

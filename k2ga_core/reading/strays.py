@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 import numpy as np
@@ -14,10 +15,11 @@ from k2ga_core.reading.layout import GAP_MARKERS, HEAD_ROWS, NUMBER
 from k2ga_core.reading.spelling import counted, fold, quoted
 from k2ga_core.reading.texts import TEXT
 
-_SURE_LABEL = re.compile(
+SUMMARY = re.compile(
     r"((grand|sub|overall|column) ?-?)?(totals?|sums?|means?|averages?|avg|medians?)( \(.*\))?:?"
 )
 _LABEL = re.compile(r"(min(imum)?|max(imum)?|count|n|sd|std\.? ?(dev\w*)?|stdev|variance):?")
+_MARKERS = {marker.lower() for marker in GAP_MARKERS}
 _END_ROWS = 8  # of summaries below a table, at most
 _LEAST_ROWS = 20  # among which one can be odd
 _FEW_VALUES = 20
@@ -96,7 +98,7 @@ class _Rows:
             return
         labels = [self._label(place) for place in range(end - 1, max(1, end - _END_ROWS) - 1, -1)]
         block = [*takewhile(bool, labels)]
-        if len(block) > 1 or (block and _SURE_LABEL.fullmatch(block[0])):
+        if len(block) > 1 or (block and SUMMARY.fullmatch(block[0])):
             end -= len(block)
             yield from range(end, len(self.body))
         for extra in (2, 1):  # a sum and a mean may follow each other
@@ -113,11 +115,11 @@ class _Rows:
         words = [
             (j, cell) for j, cell in enumerate(self.cells(place)) if re.match(r"[^\W\d]", cell)
         ]
-        words = [(j, fold(cell)) for j, cell in words if cell not in GAP_MARKERS]
+        words = [(j, fold(cell)) for j, cell in words if cell.lower() not in _MARKERS]
         if len({word for _, word in words}) != 1:
             return ""
         j, word = words[0]
-        known = _SURE_LABEL.fullmatch(word) or _LABEL.fullmatch(word)
+        known = SUMMARY.fullmatch(word) or _LABEL.fullmatch(word)
         return word if known and self.is_rare(j, place, 1) else ""
 
     def _sums_up(self, place: int, others: range) -> bool:
@@ -159,23 +161,36 @@ class _Rows:
     def oddities(self) -> Iterator[int]:
         """Rows with a value of their own in every column that has few, as in a count of states."""
         few = np.flatnonzero(self.few).tolist()
-        if len(self.body) < _LEAST_ROWS or len(few) < max(3, len(self.few) / 2):
+        if len(self.body) < _LEAST_ROWS or not few:
             return
         tally = pc.value_counts(self.body[few[0]]).to_pylist()
         rare = [each["values"] for each in tally if each["counts"] == 1]
-        for place in [self.holding(few[0], cell)[0] for cell in rare[:_MOST_ODD]]:
+        for place in [int(self.holding(few[0], cell)[0]) for cell in rare[:_MOST_ODD]]:
             cells = self.cells(place)
-            unseen = all(cells[j] and self.sample[j][cells[j]] <= 1 for j in few)
-            if unseen and all(self.is_rare(j, place, 1) for j in few):
-                yield int(place)
+            if not all(cells[j] and self.sample[j][cells[j]] <= 1 for j in few):
+                continue
+            misfits = {  # a word among numbers, or a number among words
+                j
+                for j, cell in enumerate(cells)
+                if any(_filled([cell])) and self.numeric[j] != bool(NUMBER.fullmatch(cell))
+            }
+            odd = len(misfits.union(few))
+            plain = odd >= len(cells) / 2 and (odd > 2 or len(misfits) == 2)
+            if plain and all(self.is_rare(j, place, 1) for j in few):
+                yield place
 
 
 def _filled(cells: list[str]) -> Iterator[str]:
-    return (cell for cell in map(str.strip, cells) if cell and cell not in GAP_MARKERS)
+    return (cell for cell in map(str.strip, cells) if cell and cell.lower() not in _MARKERS)
 
 
 def _numbers(cells: list[str] | pa.ChunkedArray) -> np.ndarray:
-    plain = pd.Series(cells, dtype="str").str.replace(r"[\s$€£%]", "", regex=True)
+    plain = pd.Series(pd.array(cells, dtype="str"))
+    with suppress(pa.ArrowInvalid):  # many times as fast, where it will do
+        return pc.cast(pa.array(plain.mask(plain == "")), pa.float64()).to_numpy(
+            zero_copy_only=False
+        )
+    plain = plain.str.replace(r"[\s$€£%]", "", regex=True)
     if plain.str.fullmatch(r"-?[\d.]*,(\d\d?|\d{4,})").any():
         plain = plain.str.replace(".", "").str.replace(",", ".")
     return pd.to_numeric(plain.str.replace(",", ""), errors="coerce").to_numpy(float)

@@ -61,7 +61,7 @@ def read_typed(kind: str, content: bytes, path: Path | None) -> Typed:
         "ARFF": lambda: _arff(content),
         "SPSS": lambda: _labelled(pyreadstat.read_sav, content, user_missing=True),
         "Stata": lambda: _labelled(pyreadstat.read_dta, content, user_missing=True),
-        "SAS": lambda: _labelled(pyreadstat.read_sas7bdat, content, catalog_file=_catalog(path)),
+        "SAS": lambda: _labelled(pyreadstat.read_sas7bdat, content, _catalog(path)),
         "SAS transport": lambda: _labelled(pyreadstat.read_xport, content),
     }
     try:
@@ -106,18 +106,23 @@ def _arff(content: bytes) -> Typed:
     return _from_frame(pd.DataFrame(found["data"], columns=names))
 
 
-def _catalog(path: Path | None) -> Path | None:
+def _catalog(path: Path | None) -> dict[str, Any] | None:
+    """The sets of value labels in the catalogue beside a SAS file."""
     near = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")] if path else []
-    return next(filter(Path.is_file, near), None)
+    found = next(filter(Path.is_file, near), None)
+    return pyreadstat.read_sas7bcat(found)[1].value_labels if found else None
 
 
-def _labelled(read: Callable[..., Any], content: bytes, **options: Any) -> Typed:
+def _labelled(
+    read: Callable[..., Any], content: bytes, formats: dict[str, Any] | None = None, **options: Any
+) -> Typed:
     _, about = read(io.BytesIO(content), metadataonly=True)
     check_size(about.number_rows or 0, about.number_columns)
     frame, about = read(io.BytesIO(content), **options)
     typed = Typed(names=list(frame))
     for name, column in frame.items():
-        labels, notes = about.variable_value_labels.get(name, {}), []
+        label_set = about.variable_to_label.get(name) or ""
+        labels, notes = (formats or about.value_labels).get(label_set, {}), []
         if (question := about.column_names_to_labels.get(name)) and question != name:
             notes.append(f'Labelled "{question}".')
         missing = column.isin(about.missing_user_values.get(name, []))

@@ -16,7 +16,9 @@ from k2ga_core.errors import K2GAError
 from k2ga_core.reading.layout import Layout, check_size
 from k2ga_core.reading.spelling import cell_text, quoted
 from k2ga_core.reading.texts import as_arrow
+from k2ga_core.reading.unpack import check_bytes
 
+_BYTES_TO_A_CELL = 32  # of the sheet's whole rectangle, empty or not
 _TABLE_ROWS = 10  # a sheet with fewer is taken for a cover or notes, if another has more
 
 
@@ -34,7 +36,9 @@ class Sheet:
             chosen = (
                 _first_table(book, shown or names) if sheet is None else _named(book, names, sheet)
             )
-            check_size(*(chosen.end or (0, 0)))
+            rows, columns = chosen.end or (0, 0)
+            check_size(rows, columns)
+            check_bytes(rows * columns * _BYTES_TO_A_CELL)
             cells = chosen.to_python(skip_empty_area=False)
         except (CalamineError, OverflowError) as error:
             raise K2GAError(f"The workbook cannot be read: {error}.") from error

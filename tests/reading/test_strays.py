@@ -38,10 +38,11 @@ def with_lines(frame, place, lines):
         (PEOPLE, 121, [f",{MEANS}"]),
         (PEOPLE, 121, [f"Summe,{SUMS}", f"Mittel,{MEANS}"]),
         (PEOPLE, 121, ["Min,18,3", "Max,79,9000", "SD,17,1500"]),
+        (PEOPLE, 50, ["end,end,end"]),
         (PEOPLE, 1, [f"All,{SUMS}"]),
         (FLAGS, 121, ["{:.3f},{:.3f},{:.3f}".format(*FLAGS.mean())]),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_stray_row_is_skipped_and_named_unless_the_user_keeps_it(frame, place, lines):
     content = with_lines(frame, place, lines)
@@ -50,6 +51,10 @@ def test_a_stray_row_is_skipped_and_named_unless_the_user_keeps_it(frame, place,
     assert how_read(table)["skipped"] == [*range(place, place + len(lines))]
     assert how_read(table)["notes"][0].startswith("Skipped")
     assert len(read_table(content, skip_rows=[])) == len(frame) + len(lines)
+
+
+def test_a_short_line_of_totals_is_a_footnote():
+    assert len(read_table(with_lines(PEOPLE, 121, ["Total,5400"]))) == 120
 
 
 def test_no_row_of_an_ordinary_table_is_skipped():

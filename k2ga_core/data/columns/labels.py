@@ -22,7 +22,9 @@ def count_the_rows(name: str, ordered: np.ndarray, enough: bool) -> bool:
     """Whether whole numbers, each in one row, are ids. With `enough`, no name need say so."""
     low, high = float(ordered[0]), float(ordered[-1])
     if _INDEX_NAME.fullmatch(name):  # a filter or a sample leaves holes in an index
-        return low >= 0 and (name != "column 1" or low < high / 4 < 50 * len(ordered))
+        by_design = len(ordered) ** 2 > 10 * (high - low)  # amounts would have met by chance
+        from_the_start = low < high / 4 < 50 * len(ordered)
+        return low >= 0 and (name != "column 1" or by_design or from_the_start)
     serial = high - low < 2 * len(ordered) or (low >= 1e7 and high < 2 * low)
     return bool(_ID_NAME.search(name)) or (enough and serial)
 

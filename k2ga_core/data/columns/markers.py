@@ -93,10 +93,11 @@ def _lies_apart(code: float, rest: np.ndarray, rows: int, share: float) -> bool:
         return False  # 99 below the others, or a price among others that end in nines
     if only_negative and code <= -77:
         return rows > 1 or distance >= span
-    if share > 2 / 3:  # what nearly every row holds is an answer, such as "never"
+    if code > 0 and share > 2 / 3:  # what nearly every row holds is an answer, such as "never"
         return False
     if len(rest) > _EDGE:
-        if abs(rest[len(rest) // 2] - rest[0]) < span / 5:  # a long tail may end in a cap of nines
+        long_tail = abs(rest[len(rest) // 2] - rest[0]) < span / 5
+        if long_tail and share < 0.02:  # its last few values may have been capped at some nines
             return distance >= 5 * span
         spacing = abs(rest[-1] - rest[-_EDGE]) / (_EDGE - 1)
         if rows >= _SPIKE and distance >= max(10 * spacing, span / 10):

@@ -180,4 +180,4 @@ def _levels(
         return _ranks(column, on_a_scale(column.states))
     known = reading.known & np.isfinite(reading.values)
     level = dict(zip(by_value[known].tolist(), reading.values[known].tolist(), strict=True))
-    return [level.get(code) for code in codes]
+    return [level.get(code) for code in codes] if level else []
