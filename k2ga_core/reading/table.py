@@ -165,7 +165,9 @@ def _cases(body: pa.Table, layout: Layout, every_row: bool, strays: bool) -> pa.
 
 
 def _is_empty(column: Any) -> bool:
-    return not isinstance(column, pd.Categorical) and are_blank(pa.table([column], ["cells"])).all()
+    return not isinstance(column, pd.Categorical) and bool(
+        are_blank(pa.table([column], ["cells"])).all()
+    )
 
 
 def _as_array(column: Any) -> Any:

@@ -69,7 +69,7 @@ def test_a_code_far_from_the_other_values_is_a_gap_and_can_be_undone(values, cod
         [10, 25, 50, 99] * 50,
         [*RANDOM.geometric(0.1, 300).clip(max=60).tolist(), 99],
         [0, 1, 2, 3, 4] * 40 + [9],
-        [*np.geomspace(100, 30_000, 90).round().tolist(), *[99_999] * 9],
+        [*np.geomspace(100, 30_000, 90).round().tolist(), *[0] * 900, *[99_999] * 9],
     ],
     ids=range(11),
 )

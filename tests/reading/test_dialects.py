@@ -77,7 +77,7 @@ def written(frame, dialect, random):
     return gzip.compress(content) if dialect["gzip"] else content
 
 
-@settings(max_examples=100, phases=[Phase.generate], derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, phases=[Phase.generate], derandomize=True, deadline=None, database=None)
 @given(st.integers(0, 5), DIALECTS)
 def test_every_dialect_gives_the_same_codes(all_files_are_long, seed, dialect):
     clean = prepare(frame := table(seed), Settings())

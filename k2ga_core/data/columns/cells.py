@@ -167,8 +167,8 @@ class Cells:
         if len(numbers := _numbers_among(markers)):
             found = np.isin(self.numbers(NumberStyle()) if parsed is None else parsed, numbers)
         if self.typed_numbers is None and markers:
-            as_text = parsed is None or any(map(_COULD_BE_DATE.search, markers))
-            at = np.flatnonzero(~found if as_text else np.isnan(parsed))
+            dates = any(map(_COULD_BE_DATE.search, markers))
+            at = np.flatnonzero(~found if parsed is None or dates else np.isnan(parsed))
             wanted = pa.array([marker.lower() for marker in markers], pa.large_string())
             found[at] = pc.is_in(pc.utf8_lower(self.texts.take(at)), wanted)
         return found
@@ -226,7 +226,7 @@ def _numbers_among(markers: tuple[str, ...]) -> np.ndarray:
 
 def _hardly_repeats(numbers: np.ndarray) -> bool:
     probe = np.sort(numbers[: _PROBE if len(numbers) > _BLOCK else _PROBE // 10])
-    return np.count_nonzero(probe[1:] > probe[:-1]) > 0.8 * len(probe) > _FEW
+    return int(np.count_nonzero(probe[1:] > probe[:-1])) > 0.8 * len(probe) > _FEW
 
 
 def _narrow_index(coded: pa.DictionaryArray) -> np.ndarray:

@@ -150,7 +150,7 @@ def _as_numbers(
         reading = replace(reading, markers=(*markers, *codes), codes=tuple(codes))
     ordered, whole = reading.ordered, all_whole(reading.ordered)
     rows = len(ordered) if reading.cases is None else int(reading.cases.sum())
-    distinct = 1 + np.count_nonzero(ordered[1:] != ordered[:-1])
+    distinct = 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
     if doubt and _order_differs(cells, reading.known, style):
         example = cells.texts.filter(pc.match_substring_regex(cells.texts, r"\d[.,]\d"))[0]
         reading.objection = f'"{example}" may have a decimal mark or a thousands mark. Set decimal.'
@@ -195,7 +195,7 @@ def _as_dates(cells: Cells, choices: Choices, markers: tuple[str, ...]) -> Readi
 
 
 def _as_text(cells: Cells, choices: Choices, more_markers: tuple[str, ...]) -> Reading:
-    usual = () if cells.blank.any() else GAP_MARKERS
+    usual: tuple[str, ...] = () if cells.blank.any() else GAP_MARKERS
     if len(cells.blank) <= _MOST_WORDS:
         tally: Counter[str] = Counter()
         for text, count in zip(cells.texts.to_pylist(), cells.counts.tolist(), strict=True):
