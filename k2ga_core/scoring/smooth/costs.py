@@ -39,7 +39,7 @@ def edge_costs(
         gains = by_column(cases * information(moments.correlation**2), start)
         np.fill_diagonal(gains, 0)
         related = (gains > costs_at(chdtri(1, _FALSE_EDGES / pairs) / 2)).any(axis=1).sum()
-        nats = max(nats + _OFF, chdtri(1, _FALSE_EDGES * max(related**2 / n, 1) / pairs) / 2)
+        nats = max(nats + _OFF, chdtri(1, _FALSE_EDGES * max(related**2 / 4, 1) / pairs) / 2)
     return costs_at(nats) + cases * _floor(misfit)
 
 
