@@ -53,15 +53,18 @@ def _words(column: Column) -> list[int]:
 def _with_cuts(column: Column, wanted: Sequence[float], ordered: np.ndarray) -> Column:
     cuts, words = without_empty_bins(wanted, ordered), _words(column)
     labels = label_bins(cuts, ordered, None if column.kind == "dates" else column.template)
-    moved = {GAP: GAP} | {old: len(labels) + i for i, old in enumerate(words)}
-    states = [*labels, *(column.states[code] for code in words)]
+    first = min(column.bin_codes)  # a bound such as "<0.5" comes before the ranges
+    moved = {GAP: GAP} | {old: i + len(labels) * (i >= first) for i, old in enumerate(words)}
+    states = [column.states[code] for code in words]
+    states[first:first] = labels
+    levels = [*[None] * first, *range(len(labels)), *[None] * (len(words) - first)]
     return replace(
         column,
         states=states,
         values=list(states),
         spellings={text: moved[code] for text, code in column.spellings.items() if code in moved},
         cuts=cuts,
-        bin_codes=list(range(len(labels))),
+        bin_codes=list(range(first, first + len(labels))),
         blank=moved[column.blank],
-        levels=[*range(len(labels)), *[None] * len(words)] if column.levels else [],
+        levels=levels if column.levels else [],
     )

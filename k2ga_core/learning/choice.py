@@ -14,9 +14,8 @@ from k2ga_core.data.thinning import thinned
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning import smooth_gaps
 from k2ga_core.learning.cuts import Cutter
-from k2ga_core.learning.problems import Show, rules_of, search_briefly
+from k2ga_core.learning.problems import Show, rules_of, scorer_of, search_briefly
 from k2ga_core.learning.progress import Labels
-from k2ga_core.scoring import make_scorer
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.settings import Settings
 lazy from k2ga_core.network import Network
@@ -24,6 +23,7 @@ lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 
 _MOST_ROWS = 20_000
 _ROUNDS = 4  # of searching and recutting
+_HOPELESS = 0.15  # tables that trail by this share of the gain after one round get no more
 _MOST_INDICATORS = 4_000  # of the categories; the smooth model is not tried on more
 # A scale of words with fewer steps than this gains little from being a number.
 _STEPS_OF_NUMBERS, _STEPS_OF_WORDS = 3, 5
@@ -56,8 +56,7 @@ def choose(dataset: Dataset, settings: Settings, team: Team, show: Show) -> Choi
 
 
 def _why_only_tables(dataset: Dataset) -> str | None:
-    schema = dataset.schema
-    scales = [x for x, each in enumerate(schema.columns.values()) if each.levels]
+    schema, scales = dataset.schema, dataset.schema.scales
     if not dataset.numbers and not any(_is_graded(schema.columns[schema.names[x]]) for x in scales):
         return "Every column holds categories, so each gets a probability table."
     if np.delete(schema.arity - 1, [*dataset.numbers, *scales]).sum() > _MOST_INDICATORS:
@@ -86,10 +85,11 @@ class _Trial:
         smooth = smooth._replace(scorer=scorer, network=network)
         if self.team.halted:
             return smooth
-        cut, other = self.tables(filled)
+        gain = self._gain(filled, "smooth", network)
+        cut, other = self.tables(filled, gain - _HOPELESS * abs(gain))
         if self.team.halted:
             return smooth
-        lead = self._gain(filled, "smooth", network) - self._gain(cut, "tables", other)
+        lead = gain - self._gain(cut, "tables", other)
         margin = f"by {abs(lead):,.0f} nats on {round(self.sample.size):,} rows"
         if lead >= 0:
             reason = f"Lines and curves fit better than numbers cut into ranges, {margin}."
@@ -101,7 +101,7 @@ class _Trial:
         """The scorer, its network, and the sample with its gaps filled from that."""
         sample, position = self.sample, self.labels.position
         settings = self.settings.but(model="smooth", score=None)
-        scorer = make_scorer(sample, "smooth", settings, self.team, position)
+        scorer = scorer_of(sample, "smooth", settings, self.team, show=self.show)
         network = search_briefly(scorer, settings, self.show, 0)
         if sample.has_gaps:
             assert isinstance(scorer, SmoothScorer)
@@ -111,21 +111,23 @@ class _Trial:
     def without_gaps(self) -> Dataset:
         return self.smooth()[2] if self.sample.has_gaps else self.sample
 
-    def tables(self, sample: Dataset) -> tuple[Dataset, np.ndarray]:
-        """The sample with its learned cuts, and a network for it."""
-        cutter, position, network = Cutter(sample), self.labels.position, None
-        rounds = _ROUNDS if sample.numbers else 0
-        for done in range(rounds + 1):
-            scorer = make_scorer(sample, "tables", self.settings, self.team, position)
-            share = (done + 1) / (rounds + 2)
-            network = search_briefly(scorer, self.settings, self.show, share, network)
+    def tables(self, sample: Dataset, least: float | None = None) -> tuple[Dataset, np.ndarray]:
+        """The sample with learned cuts, and its network. It gives up early on a gain under `least`."""
+        cutter, network = Cutter(sample), self._search_tables(sample, 0, None)
+        for done in range(_ROUNDS if sample.numbers else 0):
             parents = self._parents(network)
-            for x in position.tolist() if done < rounds else ():
+            for x in self.labels.position.tolist():
                 if x in sample.numbers and self.team.going():
                     cuts = cutter.best_cuts(sample, x, parents, done)
                     sample = recut(sample, {x: cuts}) if cuts else sample
-        assert network is not None
+            network = self._search_tables(sample, done + 1, network)
+            if not done and least is not None and self._gain(sample, "tables", network) < least:
+                break
         return sample, network
+
+    def _search_tables(self, sample: Dataset, done: int, start: np.ndarray | None) -> np.ndarray:
+        scorer = scorer_of(sample, "tables", self.settings, self.team)
+        return search_briefly(scorer, self.settings, self.show, (done + 1) / (_ROUNDS + 2), start)
 
     def cut_like(self, sample: Dataset) -> Dataset:
         """The whole dataset with the sample's cuts, unless required parents would not fit them."""

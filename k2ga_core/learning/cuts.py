@@ -12,18 +12,19 @@ from k2ga_core.data.recutting import most_ranges
 PLACES, MOST_RANGES = 64, 8
 _SHARES = np.r_[0.004, 0.008, np.arange(1, PLACES) / PLACES, 0.992, 0.996]
 _NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
+_LOOKING, _MOST_LOOKING = (1, 2), 10**7  # for hidden edges: in which rounds; rows times pairs
 _LONGEST_TABLE = 100_000  # of log-gammas; a greater mass of rows is scaled down to it
 
 
 class Cutter:
-    """For a dataset with no gaps. It sorts each column of numbers once."""
+    """For a dataset with no gaps. A column is cut by the rows in which it was seen."""
 
     def __init__(self, dataset: Dataset) -> None:
         mass = np.ones(len(dataset)) if dataset.mass is None else dataset.mass
         self._mass = mass * min(1, _LONGEST_TABLE / dataset.size)
         self._rows = {
             x: np.argsort(values)[: len(values) - np.isnan(values).sum()]
-            for x, values in dataset.numbers.items()
+            for x, values in dataset.observed.numbers.items()
         }
 
     def best_cuts(
@@ -35,22 +36,66 @@ class Cutter:
         present ones.
         """
         rows, column = self._rows[x], dataset.schema.columns[dataset.schema.names[x]]
-        terms = [([], parents[x])] if parents[x] else []
-        terms += [([p for p in each if p != x], [y]) for y, each in enumerate(parents) if x in each]
-        if not terms or not len(rows):
-            return None
         values, mass = dataset.numbers[x][rows], self._mass[rows]
-        starts = _places(values, mass, column.cuts, zoom)
-        if not len(starts):
+        if not len(rows) or not len(starts := _places(values, mass, column.cuts, zoom)):
             return None
         place = np.repeat(np.arange(len(starts) + 1), np.diff([0, *starts, len(rows)]))
+        terms = [([], parents[x])] if parents[x] else []
+        terms += [([p for p in each if p != x], [y]) for y, each in enumerate(parents) if x in each]
         gains = np.full((len(starts) + 2,) * 2, -math.log(min(len(starts) + 1, PLACES)))
+        if zoom in _LOOKING and (y := self._hidden_child(dataset, x, parents, place)) is not None:
+            terms.append((parents[y], [y]))
+        if not terms:
+            return None
         for given, told in terms:
             setting, state = _joint(dataset, given, rows), _joint(dataset, told, rows)
             prior = 1 / dataset.schema.arity[[*given, x]].prod(dtype=float)
             add_evidence(place, setting, state, mass, prior, gains)
         chosen = best_partition(gains, min(MOST_RANGES, most_ranges(column)))
         return [_roundest(*values[starts[at - 1] - 1 :][:2].tolist()) for at in chosen]
+
+    def _hidden_child(
+        self, dataset: Dataset, x: int, parents: list[list[int]], place: np.ndarray
+    ) -> int | None:
+        """The category that one cut of x tells most about, if the search has not joined them.
+
+        The search cannot find an edge that the present cuts hide, such as from a tail of x.
+        """
+        rows, n, above = self._rows[x], len(parents), [x]
+        for each in above:
+            above += [p for p in parents[each] if p not in above]
+        free = [y for y in range(n) if not (y in dataset.numbers or y in above or x in parents[y])]
+        if len(rows) * (n - len(dataset.numbers)) * len(dataset.numbers) > _MOST_LOOKING:
+            return None
+        gains = {
+            y: _best_split(dataset, y, parents[y], rows, place, self._mass[rows])
+            for y in sorted(free, key=dataset.schema.names.__getitem__)
+        }
+        best = max(gains, key=gains.__getitem__, default=None)
+        return best if best is not None and gains[best] > math.log(PLACES * n * n) else None
+
+
+def _best_split(
+    dataset: Dataset,
+    y: int,
+    given: list[int],
+    rows: np.ndarray,
+    place: np.ndarray,
+    mass: np.ndarray,
+) -> float:
+    """The most that y's BDeu score gains from splitting the rows at one place."""
+    setting, states = _joint(dataset, given, rows), dataset.schema.arity[y]
+    shape = place[-1] + 1, setting.max() + 1, states
+    cells = np.ravel_multi_index((place, setting, dataset.codes[y][rows]), shape)
+    below = np.bincount(cells, mass, math.prod(shape)).reshape(shape).cumsum(axis=0)
+
+    def evidence(counts: np.ndarray, prior: float) -> np.ndarray:
+        each = (gammaln(counts + prior / states) - gammaln(prior / states)).sum(axis=-1)
+        return (each + gammaln(prior) - gammaln(counts.sum(axis=-1) + prior)).sum(axis=-1)
+
+    prior = 1 / dataset.schema.arity[given].prod(dtype=float)
+    split = evidence(below, prior / 2) + evidence(below[-1] - below, prior / 2)
+    return round(float(split.max() - evidence(below[-1], prior)), 6)
 
 
 def _places(values: np.ndarray, mass: np.ndarray, cuts: list[float], zoom: int) -> np.ndarray:

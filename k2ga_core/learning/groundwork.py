@@ -10,9 +10,8 @@ from k2ga_core.compute.team import Team
 from k2ga_core.data import Dataset
 from k2ga_core.learning import gaps
 from k2ga_core.learning.choice import Choice, choose
-from k2ga_core.learning.problems import rules_of
+from k2ga_core.learning.problems import rules_of, scorer_of
 from k2ga_core.learning.progress import Labels
-from k2ga_core.scoring import make_scorer
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings
@@ -41,12 +40,13 @@ class Groundwork:
     ) -> Ground:
         """A scorer for these settings. Work that a halt cuts short is done again next time."""
         first, position = self._settings, Labels(self._dataset.schema.names).position
-        choice = self._choice or choose(self._dataset, first, team, partial(show, "model"))
+        modelling = partial(show, "model")
+        choice = self._choice or choose(self._dataset, first, team, modelling)
         dataset, network = choice.dataset, choice.network
         if choice.model == "tables" and dataset.has_gaps:
             rules, report = rules_of(dataset, first), partial(show, "gaps")
             dataset, network = gaps.fill(dataset, position, rules, first, team, report)
-        scorer = make_scorer(dataset, choice.model, settings, team, position, choice.scorer)
+        scorer = scorer_of(dataset, choice.model, settings, team, choice.scorer, modelling)
         if team.halted and (network is not None or dataset.has_gaps):
             return Ground(choice.model, choice.reason, scorer, network)
         self._choice = choice._replace(dataset=dataset, scorer=scorer, network=None)

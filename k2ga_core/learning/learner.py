@@ -16,6 +16,7 @@ from k2ga_core.learning.groundwork import Ground, Groundwork
 from k2ga_core.learning.problems import problem_on, rules_of
 from k2ga_core.learning.progress import Labels, Snapshot
 from k2ga_core.learning.result import Course, Result, account_of
+from k2ga_core.learning.target import shaped
 from k2ga_core.learning.watching import Watch
 from k2ga_core.scoring.contract import ASKED, FOUND, WORK
 from k2ga_core.search.method import Method
@@ -194,7 +195,7 @@ class Learner:
             model_reason=ground.reason,
             settings=self._in_force[0],
             dataset=dataset,
-            arrows=last.arrows,
+            arrows=shaped(dataset, last.arrows, self._in_force[0]),
             account=account_of(self._source),
             course=Course(self._labels, trace.rows, frames, last.standing.member_shares()),
             work=work,

@@ -13,15 +13,37 @@ from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.search.methods import make_method
 from k2ga_core.search.problem import Problem, start_links
 from k2ga_core.settings import Settings
+lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 
 type Show = Callable[[Problem, float], None]  # gets a brief search, and the share of a stage done
 
-_BRIEF_GENERATIONS = 3
+_BRIEF_GENERATIONS, _MOST_EXAMINATIONS = 3, 8
 
 
 def rules_of(dataset: Dataset, settings: Settings) -> Rules:
     labels = Labels(dataset.schema.names)
     return make_rules(settings, labels.sorted, dataset.schema.arity[labels.position].tolist())
+
+
+def scorer_of(
+    dataset: Dataset,
+    model: str,
+    settings: Settings,
+    team: Team,
+    like: Scorer | None = None,
+    show: Show = lambda *_: None,
+) -> Scorer:
+    position = Labels(dataset.schema.names).position
+    scorer = make_scorer(dataset, model, settings, team, position, like)
+    if model == "smooth":
+        assert isinstance(scorer, SmoothScorer)
+        network = None
+        for _ in range(_MOST_EXAMINATIONS if scorer.is_doubtful else 0):
+            network = search_briefly(scorer, Settings(), show, 0, network)
+            if not scorer.rule_out_bogus_edges(network):
+                break
+        scorer.end_examining()
+    return scorer
 
 
 def problem_on(scorer: Scorer, rules: Rules, settings: Settings) -> Problem:
@@ -34,8 +56,7 @@ def problem_on(scorer: Scorer, rules: Rules, settings: Settings) -> Problem:
 
 def problem_of(dataset: Dataset, settings: Settings, model: str) -> Problem:
     """What a result with these parts was searched under. Columns are numbered as by `Labels`."""
-    position = Labels(dataset.schema.names).position
-    scorer = make_scorer(dataset, model, settings, Team(settings.threads), position)
+    scorer = scorer_of(dataset, model, settings, Team(settings.threads))
     return problem_on(scorer, rules_of(dataset, settings), settings)
 
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import Dataset, Prepared, Schema, storage
+from k2ga_core.data.report import as_learned
 from k2ga_core.errors import K2GAError
 from k2ga_core.graph.structure import Arrows, Edge, make_graph
 from k2ga_core.learning.progress import HISTORY, Labels, Line, history_frame
@@ -105,11 +106,20 @@ class Result:
     @property
     def columns(self) -> pd.DataFrame:
         """What was done to each column, and why."""
-        return self.account.report
+        return self._final_account.report
 
     @property
     def summary(self) -> str:
-        return self.account.summary
+        return self._final_account.summary
+
+    @cached_property
+    def _final_account(self) -> Account:
+        if not isinstance(before := self.account, Prepared) or not self.dataset.numbers:
+            return before
+        outcomes = as_learned(before.outcomes, self.dataset, self.model == "smooth")
+        return Prepared(
+            before.table, self.dataset.observed, before.rows, outcomes.copy, before.roles
+        )
 
     @property
     def edges(self) -> list[Edge]:
@@ -149,9 +159,14 @@ class Result:
         """What changing the cause would do to the outcome, estimated from the rows."""
         return effects.estimate(self, outcome, cause, **options)
 
-    def report(self, path: str | os.PathLike[str], studies: Iterable[Any] = ()) -> None:
-        """Write one page that tells what was found, by this run and by these studies of it."""
-        report.write(self, path, studies)
+    def report(
+        self, path: str | os.PathLike[str], studies: Iterable[Any] = (), **source: Any
+    ) -> None:
+        """Write one page that tells what was found, by this run and by these studies of it.
+
+        `name` and `read_options` say how the page's recipe should read the table.
+        """
+        report.write(self, path, studies, **source)
 
     @cached_property
     def history(self) -> pd.DataFrame:
@@ -202,7 +217,9 @@ class Result:
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write the network to a file. The suffix picks the format."""
-        export.write(self.network, path)
+        export.write(
+            self.network, path, None if export.holds_tables(path) else self.annotated_graph
+        )
 
     def to_parts(self) -> storage.Parts:
         """A dict for JSON, and frames for Parquet by name: all that `from_parts` needs."""

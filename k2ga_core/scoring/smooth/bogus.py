@@ -1,68 +1,78 @@
 """Find the edges that only make up for what the features miss: bends and interactions.
 
-An edge is bogus if it tells little once the child's other parents are given every curve, and the
-products of their features.
+An edge is bogus if it tells little once some neighbours are given every curve, and the products
+of their features.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
 from itertools import combinations, islice
 
 import numpy as np
+from scipy.special import chdtri
 
 from k2ga_core.data.dataset import Dataset
-from k2ga_core.data.schema import GAP
+from k2ga_core.data.thinning import thinned
 from k2ga_core.scoring.smooth.features import Features
 
-_LEFT = 0.5  # the most of its gain that a bogus edge keeps
-_MOST_TERMS, _ROWS_TO_A_TERM = 120, 10
-_RIDGE = 1e-7
+_MOST_ROWS, _MOST_TERMS, _ROWS_TO_A_TERM = 30_000, 80, 10
+_KEPT_COLUMNS = 40
+_CHANCE, _RIDGE = 1e-4, 1e-7
 
 
 class Examiner:
     """Columns are numbered as in `columns`, whose i is the dataset's `position[i]`."""
 
-    def __init__(self, dataset: Dataset, position: Sequence[int], columns: list[Features]) -> None:
-        self._dataset, self._position, self._columns = dataset, position, columns
+    def __init__(self, dataset: Dataset, position: np.ndarray, columns: list[Features]) -> None:
+        self._sample, self._position, self._columns = (
+            thinned(dataset, _MOST_ROWS),
+            position,
+            columns,
+        )
+        self._terms = lru_cache(_KEPT_COLUMNS)(self._terms_of)
+        self.gains = cache(self._gains)
 
-    def gains(self, child: int, parent: int, others: Sequence[int]) -> tuple[float, float]:
-        """The nats a row that the parent adds to the others: as scored, and with their extra terms."""
-        dataset, family = self._dataset, [*others, parent, child]
-        if dataset.has_gaps:
-            codes = dataset.codes[[self._position[x] for x in family]]
-            dataset = dataset.take((codes != GAP).all(axis=0))
-        most = min(_MOST_TERMS, int(dataset.size / _ROWS_TO_A_TERM))
-        if not most:
+    def is_bogus(self, child: int, parent: int, others: tuple[int, ...]) -> bool:
+        """Whether the edge gains more than chance beside these columns, and loses that to their extras."""
+        scored, left = self.gains(child, parent, others)
+        chance = chdtri(len(self._columns[child]) * len(self._columns[parent]), _CHANCE) / 2
+        return scored > chance and left < min(scored / 2, max(chance, scored / 4))
+
+    def _gains(self, child: int, parent: int, others: tuple[int, ...]) -> tuple[float, float]:
+        """The nats that the parent adds to the others: as scored, and with their extra terms."""
+        *given, cause, effect = (self._terms(x)[0] for x in (*others, parent, child))
+        mass = np.ones(len(self._sample)) if self._sample.mass is None else self._sample.mass
+        seen = ~np.isnan(np.vstack([*given, cause, effect])).any(axis=0)
+        cases = float(mass @ seen)
+        if not (most := min(_MOST_TERMS, int(cases / _ROWS_TO_A_TERM))):
             return 0.0, 0.0
-        *given, cause, effect = (self._features(dataset, x) for x in family)
-        extra = [*islice(self._extra_terms(dataset, others, given), most)]
-        terms = np.vstack([*given, *extra, cause, effect])
-        terms -= np.average(terms, axis=1, weights=dataset.mass)[:, None]
-        terms *= 1 if dataset.mass is None else np.sqrt(dataset.mass)
+        terms = np.vstack([*given, *islice(self._extra_terms(others), most), cause, effect])
+        if not seen.all():
+            terms, mass = terms[:, seen], mass[seen]
+        terms -= (terms @ mass / cases)[:, None]
+        if self._sample.mass is not None:
+            terms *= np.sqrt(mass)
         gram = terms @ terms.T
         gram[np.diag_indices_from(gram)] += _RIDGE * (gram.diagonal() + 1)
-        scored, pair = sum(map(len, given)), len(cause) + len(effect)
-        plain = np.r_[:scored, len(gram) - pair : len(gram)]
-        return (
-            _information(gram[np.ix_(plain, plain)], len(cause), len(effect)),
-            _information(gram, len(cause), len(effect)),
-        )
+        sizes = len(cause), len(effect)
+        plain = np.r_[: sum(map(len, given)), len(gram) - sum(sizes) : len(gram)]
+        scored = _information(gram[np.ix_(plain, plain)], *sizes)
+        return cases * scored, cases * _information(gram, *sizes)
 
-    def _features(self, dataset: Dataset, x: int) -> np.ndarray:
-        column = self._position[x]
-        return self._columns[x].of(dataset.values(column), dataset.codes[column])
+    def _terms_of(self, x: int) -> tuple[np.ndarray, np.ndarray]:
+        """A column's features, and all the curves that it could have."""
+        features, values = self._columns[x], self._sample.values(self._position[x])
+        own = features.of(values, self._sample.codes[self._position[x]])
+        if features.scale is None or values is None or len(features.scale.knots) < 3:
+            return own, own[:0]
+        return own, np.nan_to_num(features.basis(values)[: len(features.scale.knots) - 1])
 
-    def _extra_terms(
-        self, dataset: Dataset, others: Sequence[int], given: list[np.ndarray]
-    ) -> Iterator[np.ndarray]:
+    def _extra_terms(self, others: Sequence[int]) -> Iterator[np.ndarray]:
         """The likeliest first."""
         shapes = []
-        for x, own in zip(others, given, strict=True):
-            values, features = dataset.values(self._position[x]), self._columns[x]
-            if features.scale and values is not None:
-                basis = np.nan_to_num(features.basis(values))
-                yield from basis[: len(features.scale.knots) - 1]
-                own = np.vstack([own, basis[1 : min(3, len(features.scale.knots) - 1)]])
-            shapes.append(own)
+        for own, basis in map(self._terms, others):
+            yield from basis
+            shapes.append([*own, *basis[1:3]])
         pairs = [
             (i + j, a, b)
             for first, second in combinations(shapes, 2)
@@ -74,7 +84,7 @@ class Examiner:
 
 
 def _information(gram: np.ndarray, first: int, second: int) -> float:
-    """Between the last two blocks of features, given those before them."""
+    """Nats a row between the last two blocks of features, given those before them."""
     lower = np.linalg.cholesky(gram)[-second:, -first - second :]
     own = np.linalg.slogdet(lower @ lower.T)[1] / 2
     return float(own - np.log(lower[:, first:].diagonal()).sum())

@@ -8,14 +8,15 @@ from scipy.special import chdtrc, chdtri, lambertw
 from k2ga_core.scoring.smooth.moments import Moments
 
 _FALSE_EDGES = 0.005  # the chance that a table of independent columns gets an edge
-_FLOOR = 0.002  # nats a row, on a table that lines do not fit
+# Nats a row. Misfit that is too slight to be seen on a sample can still make edges on a long table.
+_FLOOR, _LINEAR_FLOOR = 4e-4, 2e-5
 _LEAK = 4.0
-_OFF = 0.0
+_OFF = -0.5
 _DEAREST = 1e6  # times the rows, which no edge can earn
 
 
 def edge_costs(
-    moments: Moments, start: np.ndarray, misfit: np.ndarray, cases: float, penalty: float | None
+    moments: Moments, start: np.ndarray, cases: float, penalty: float | None
 ) -> np.ndarray:
     """An edge of any number of coefficients is as unlikely by chance as one of a single one.
 
@@ -40,7 +41,7 @@ def edge_costs(
         np.fill_diagonal(gains, 0)
         related = (gains > costs_at(chdtri(1, _FALSE_EDGES / pairs) / 2)).any(axis=1).sum()
         nats = max(nats + _OFF, chdtri(1, _FALSE_EDGES * max(related**2 / 4, 1) / pairs) / 2)
-    return costs_at(nats) + cases * _floor(misfit)
+    return costs_at(nats)
 
 
 def gaussian_costs(moments: Moments, start: np.ndarray, cases: float, penalty: float) -> np.ndarray:
@@ -90,6 +91,6 @@ def _coincidences(moments: Moments, start: np.ndarray, cases: float, nats: float
     return np.bincount(owner[first] * n + owner[second], overstated, n * n).reshape(n, n)
 
 
-def _floor(misfit: np.ndarray) -> np.ndarray:
+def floor(misfit: np.ndarray, linear: bool) -> np.ndarray:
     """Nats a row. What the features of y miss about both x and z would look like an edge x - z."""
-    return _LEAK * misfit.T @ misfit + _FLOOR
+    return _LEAK * misfit.T @ misfit + (_LINEAR_FLOOR if linear else _FLOOR)

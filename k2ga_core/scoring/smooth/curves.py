@@ -10,7 +10,7 @@ from k2ga_core.data.dataset import Dataset
 from k2ga_core.scoring.smooth.features import Features
 
 MOST_CURVES = 4
-_WORTH_A_CURVE = 0.02  # of what the column already tells about the other
+_WORTH_A_CURVE = 0.1  # of what the column already tells about the other
 _FALSE_CURVES = 0.005  # the chance that a table of independent columns gets any
 _NOTHING = 1e-8
 
