@@ -1,5 +1,6 @@
 """Choose the model: search briefly under each, and keep the one whose local models fit better."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 
 _MOST_ROWS = 20_000
 _ROUNDS = 4  # of searching and recutting
-_HOPELESS = 0.15  # tables that trail by this share of the gain after one round get no more
+_CLEAR_LEAD = 0.03  # of the gain. Tables need one, since their last cuts are coarser than these.
 _MOST_INDICATORS = 4_000  # of the categories; the smooth model is not tried on more
 # A scale of words with fewer steps than this gains little from being a number.
 _STEPS_OF_NUMBERS, _STEPS_OF_WORDS = 3, 5
@@ -51,7 +52,7 @@ def choose(dataset: Dataset, settings: Settings, team: Team, show: Show) -> Choi
     if not (settings.learns_cuts and dataset.numbers):
         return choice
     trial = _Trial(dataset, settings, team, show)
-    cut, network = trial.tables(trial.without_gaps())
+    *_, (cut, network) = trial.recuts(trial.without_gaps())
     return choice._replace(dataset=trial.cut_like(cut), network=network)
 
 
@@ -81,20 +82,23 @@ class _Trial:
 
     def winner(self) -> Choice:
         scorer, network, filled = self.smooth()
-        smooth = Choice("smooth", "The run ended before the models were compared.", self.dataset)
-        smooth = smooth._replace(scorer=scorer, network=network)
+        reason = "The run ended before the models were compared."
+        smooth = Choice("smooth", reason, self.dataset, scorer, network)
         if self.team.halted:
             return smooth
-        gain = self._gain(filled, "smooth", network)
-        cut, other = self.tables(filled, gain - _HOPELESS * abs(gain))
+        gain, rounds = self._gain(filled, "smooth", network), self.recuts(filled)
+        cut, other = next(rounds)
         if self.team.halted:
             return smooth
-        lead = gain - self._gain(cut, "tables", other)
-        margin = f"by {abs(lead):,.0f} nats on {round(self.sample.size):,} rows"
-        if lead >= 0:
-            reason = f"Lines and curves fit better than numbers cut into ranges, {margin}."
+        lead = self._gain(cut, "tables", other) - gain
+        margin = f"{abs(lead):,.0f} nats on {round(self.sample.size):,} rows"
+        if lead <= 0:
+            return smooth._replace(reason=f"Lines and curves fit better than tables, by {margin}.")
+        if lead <= _CLEAR_LEAD * gain:
+            reason = f"Lines and curves fit about as well as tables, within {margin}, and need no cuts."
             return smooth._replace(reason=reason)
-        reason = f"Probability tables fit better than lines and curves, {margin}."
+        *_, (cut, other) = (cut, other), *rounds
+        reason = f"Probability tables fit better than lines and curves, by {margin}."
         return Choice("tables", reason, self.cut_like(cut), network=other)
 
     def smooth(self) -> tuple[Scorer, np.ndarray, Dataset]:
@@ -111,19 +115,17 @@ class _Trial:
     def without_gaps(self) -> Dataset:
         return self.smooth()[2] if self.sample.has_gaps else self.sample
 
-    def tables(self, sample: Dataset, least: float | None = None) -> tuple[Dataset, np.ndarray]:
-        """The sample with learned cuts, and its network. It gives up early on a gain under `least`."""
+    def recuts(self, sample: Dataset) -> Iterator[tuple[Dataset, np.ndarray]]:
+        """The sample and its network after each round of cutting. The first fits most closely."""
         cutter, network = Cutter(sample), self._search_tables(sample, 0, None)
-        for done in range(_ROUNDS if sample.numbers else 0):
+        for done in range(_ROUNDS if sample.numbers else 1):
             parents = self._parents(network)
             for x in self.labels.position.tolist():
                 if x in sample.numbers and self.team.going():
                     cuts = cutter.best_cuts(sample, x, parents, done)
                     sample = recut(sample, {x: cuts}) if cuts else sample
             network = self._search_tables(sample, done + 1, network)
-            if not done and least is not None and self._gain(sample, "tables", network) < least:
-                break
-        return sample, network
+            yield sample, network
 
     def _search_tables(self, sample: Dataset, done: int, start: np.ndarray | None) -> np.ndarray:
         scorer = scorer_of(sample, "tables", self.settings, self.team)

@@ -10,6 +10,7 @@ from k2ga_core.data import Dataset
 from k2ga_core.data.recutting import most_ranges
 
 PLACES, MOST_RANGES = 64, 8
+_FAIR_SHARE, _CLEAR, _ABRUPT = 0.1, 10, 5
 _SHARES = np.r_[0.004, 0.008, np.arange(1, PLACES) / PLACES, 0.992, 0.996]
 _NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
 _LOOKING, _MOST_LOOKING = (1, 2), 10**7  # for hidden edges: in which rounds; rows times pairs
@@ -33,7 +34,7 @@ class Cutter:
         """Given the other columns' present states. None if x has no neighbour, or one value.
 
         Cuts may lie at even steps through the rows, or at steps 4 ** zoom times finer around the
-        present ones.
+        present ones. With no zoom, every cut that gains anything is kept.
         """
         rows, column = self._rows[x], dataset.schema.columns[dataset.schema.names[x]]
         values, mass = dataset.numbers[x][rows], self._mass[rows]
@@ -51,7 +52,10 @@ class Cutter:
             setting, state = _joint(dataset, given, rows), _joint(dataset, told, rows)
             prior = 1 / dataset.schema.arity[[*given, x]].prod(dtype=float)
             add_evidence(place, setting, state, mass, prior, gains)
-        chosen = best_partition(gains, min(MOST_RANGES, most_ranges(column)))
+        partitions, totals = best_partitions(gains, min(MOST_RANGES, most_ranges(column)))
+        if len(totals) < 2:
+            return None
+        chosen = partitions[_worthwhile(totals) if zoom else 1 + totals[1:].argmax()]
         return [_roundest(*values[starts[at - 1] - 1 :][:2].tolist()) for at in chosen]
 
     def _hidden_child(
@@ -168,19 +172,30 @@ def _add_terms(
             gains[i, j] += total
 
 
-def best_partition(gains: np.ndarray, most: int) -> list[int]:
-    """The inner ends of the two to `most` runs, from first to last, whose gains sum highest."""
+def best_partitions(gains: np.ndarray, most: int) -> tuple[list[list[int]], np.ndarray]:
+    """For one run up to `most`: the inner ends of the runs whose gains sum highest, and that sum."""
     gains = np.where(np.tri(len(gains), dtype=bool), -np.inf, gains.round(6))
-    best, steps, totals = gains[0], [], []
-    for _ in range(most - 1):
+    best, ends = gains[0], [list[int]()] * len(gains)
+    partitions, totals = [ends[-1]], [best[-1]]
+    for _ in range(min(most, len(gains) - 1) - 1):
         longer = best[:, None] + gains
-        best = longer.max(axis=0)
-        steps.append(longer.argmax(axis=0))
+        best, ends = longer.max(axis=0), [[*ends[i], i] for i in longer.argmax(axis=0).tolist()]
+        partitions.append(ends[-1])
         totals.append(best[-1])
-    ends = [len(gains) - 1]
-    for step in steps[np.argmax(totals) :: -1] if steps else ():
-        ends.append(int(step[ends[-1]]))
-    return ends[:0:-1]
+    return partitions, np.array(totals)
+
+
+def _worthwhile(totals: np.ndarray) -> int:
+    """How many cuts to keep, from the best total with none, one, two and so on.
+
+    Along a slope each further cut gains a little, but widens tables until edges are lost. So a cut
+    has to bring a fair share of the whole gain, or else be the last of some clear steps.
+    """
+    gains = np.diff(totals)
+    fair = gains > _FAIR_SHARE * (totals.max() - totals[0])
+    raw = gains - min(gains.min(), 0)
+    last_step = (gains > _CLEAR) & (raw > _ABRUPT * np.append(raw[1:], np.inf))
+    return int(np.flatnonzero(fair | last_step).max(initial=0)) + 1
 
 
 def _roundest(low: float, high: float) -> float:

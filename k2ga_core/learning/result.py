@@ -51,6 +51,7 @@ class Account(Protocol):
 class SavedAccount(NamedTuple):
     report: pd.DataFrame
     summary: str
+    advice: list[notes.Note] | None = None  # it is worked out again if it was not saved
 
 
 def account_of(source: Prepared | Dataset) -> Account:
@@ -139,7 +140,8 @@ class Result:
     @cached_property
     def advice(self) -> list[notes.Note]:
         """What to know before trusting the network, and what might be done about it."""
-        return notes.find(self)
+        saved = self.account.advice if isinstance(self.account, SavedAccount) else None
+        return notes.find(self) if saved is None else saved
 
     @property
     def notes(self) -> list[str]:
@@ -231,6 +233,7 @@ class Result:
         saved = {name: getattr(self, name) for name in (*_FACTS, "summary")}
         saved |= {"settings": vars(self.settings).copy(), "network": network}
         saved |= {"changes": list(self.changes), "frames": list(self.frames)}
+        saved["advice"] = list(map(list, self.advice))
         frames |= {"columns": self.columns, "history": self.history}
         for name, some in {
             "frames": list(self.frames.values())[:-1],
@@ -251,12 +254,18 @@ class Result:
                 settings=Settings.of(**saved["settings"]),
                 dataset=dataset,
                 arrows=_saved_arrows(saved["network"]["edges"], dataset.schema),
-                account=SavedAccount(frames["columns"], str(saved["summary"])),
+                account=SavedAccount(frames["columns"], str(saved["summary"]), _saved_advice(saved)),
                 course=_saved_course(Labels(dataset.schema.names), saved["frames"], frames),
                 changes=tuple(map(int, saved["changes"])),
             )
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise K2GAError(f"The saved run is damaged: {error}") from error
+
+
+def _saved_advice(saved: Mapping[str, Any]) -> list[notes.Note] | None:
+    if "advice" not in saved:
+        return None
+    return [notes.Note(str(text), str(remedy), dict(changes)) for text, remedy, changes in saved["advice"]]
 
 
 def _saved_arrows(lines: list[list[Any]], schema: Schema) -> Arrows:

@@ -18,13 +18,16 @@ _FEWEST_CASES = 3  # a state that is rarer than this is no evidence
 _MOST_INDICATORS = 49
 # Values are kept as they are if normal scores explain all but this share of their variance.
 _NEARLY_NORMAL = 0.05
+_LOG_HELPS, _MANY_VALUES = 0.04, 13
+_LEANS = 1 - 0.7 ** np.arange(1, 30)  # as shares of the most that keeps every logarithm finite
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
     """The line comes first, then the curves, then the indicators.
 
-    The line is the normal scores on `scale`, or if `straight`, the values less `centre` in `unit`s.
+    The line is the normal scores on `scale`, unless it is `straight`. Then it is v, the values less
+    `centre` in `unit`s, or for a skewed column ln(1 + v * lean) / lean.
     Each row of `curves` mixes the rows of `basis`.
     """
 
@@ -35,7 +38,7 @@ class Features:
     unit: float = 1.0
     ends: tuple[float, float] = (0.0, 0.0)  # of the finite values
     scale: Scale | None = None
-    skew: float = 0.0  # the share of the values' variance that normal scores leave
+    lean: float = 0.0
     curves: np.ndarray = field(default_factory=lambda: np.empty((0, DEGREE + 1)))
 
     def __len__(self) -> int:
@@ -43,7 +46,7 @@ class Features:
 
     def line(self, values: np.ndarray) -> np.ndarray:
         if self.scale is None or self.straight:
-            return (values.clip(*self.ends) - self.centre) / self.unit
+            return _logged((values.clip(*self.ends) - self.centre) / self.unit, self.lean)
         return ndtri(self.scale.share(values))
 
     def basis(self, values: np.ndarray) -> np.ndarray:
@@ -91,19 +94,33 @@ def straight_features(dataset: Dataset, column: int, plain: bool) -> Features:
     scale = Scale.of(values, mass)
     line = (values - centre) / features.unit
     unit = features.unit * np.sqrt(np.average(line**2, weights=mass))
-    skew = _skew(scale, centre, unit)
-    return replace(
-        features, centre=centre, unit=unit, scale=scale, skew=skew, straight=skew < _NEARLY_NORMAL
-    )
+    lean, misfit = _best_lean((scale.knots - centre) / unit, scale.shares)
+    straight = misfit < _NEARLY_NORMAL
+    return replace(features, centre=centre, unit=unit, scale=scale, lean=lean, straight=straight)
 
 
-def _skew(scale: Scale, centre: float, unit: float) -> float:
-    shares = scale.shares
+def _logged(values: np.ndarray, lean: float) -> np.ndarray:
+    return np.log1p(values * lean) / lean if lean else values
+
+
+def _best_lean(knots: np.ndarray, shares: np.ndarray) -> tuple[float, float]:
+    """A lean that makes the values nearly normal, and the share of variance that is still not.
+
+    The logarithm's zero is fitted too, so that it does not matter where the units have theirs.
+    """
     mass = np.diff(np.concatenate([[0], (shares[1:] + shares[:-1]) / 2, [1]]))
-    (values, both), (_, scores) = np.cov(
-        (scale.knots - centre) / unit, ndtri(shares), aweights=mass, ddof=0
-    )
-    return 1 - both**2 / (values * scores)
+    scores = ndtri(shares) - mass @ ndtri(shares)
+
+    def misfit(lean: float) -> float:
+        line = _logged(knots, lean)
+        line = line - mass @ line
+        return float(1 - (mass @ (line * scores)) ** 2 / (mass @ line**2) / (mass @ scores**2))
+
+    if (plain := misfit(0)) < _LOG_HELPS or len(knots) < _MANY_VALUES:
+        return 0, plain
+    end = knots[0] if mass @ knots**3 > 0 else knots[-1]
+    lean = min(-_LEANS / end, key=misfit)
+    return (lean, misfit(lean)) if misfit(lean) < plain - _LOG_HELPS else (0, plain)
 
 
 def _cases(dataset: Dataset, column: int, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
