@@ -95,7 +95,7 @@ class _Trial:
         if lead <= 0:
             return smooth._replace(reason=f"Lines and curves fit better than tables, by {margin}.")
         if lead <= _CLEAR_LEAD * gain:
-            reason = f"Lines and curves fit about as well as tables, within {margin}, and need no cuts."
+            reason = f"Lines and curves fit about as well as tables, within {margin}."
             return smooth._replace(reason=reason)
         *_, (cut, other) = (cut, other), *rounds
         reason = f"Probability tables fit better than lines and curves, by {margin}."

@@ -173,7 +173,7 @@ def _add_terms(
 
 
 def best_partitions(gains: np.ndarray, most: int) -> tuple[list[list[int]], np.ndarray]:
-    """For one run up to `most`: the inner ends of the runs whose gains sum highest, and that sum."""
+    """For each number of runs, the inner ends of those whose gains sum highest, and that sum."""
     gains = np.where(np.tri(len(gains), dtype=bool), -np.inf, gains.round(6))
     best, ends = gains[0], [list[int]()] * len(gains)
     partitions, totals = [ends[-1]], [best[-1]]
@@ -193,7 +193,7 @@ def _worthwhile(totals: np.ndarray) -> int:
     """
     gains = np.diff(totals)
     fair = gains > _FAIR_SHARE * (totals.max() - totals[0])
-    raw = gains - min(gains.min(), 0)
+    raw = gains - min(gains.min(), 0) + _CLEAR  # before what any cut costs
     last_step = (gains > _CLEAR) & (raw > _ABRUPT * np.append(raw[1:], np.inf))
     return int(np.flatnonzero(fair | last_step).max(initial=0)) + 1
 

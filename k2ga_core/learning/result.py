@@ -254,7 +254,9 @@ class Result:
                 settings=Settings.of(**saved["settings"]),
                 dataset=dataset,
                 arrows=_saved_arrows(saved["network"]["edges"], dataset.schema),
-                account=SavedAccount(frames["columns"], str(saved["summary"]), _saved_advice(saved)),
+                account=SavedAccount(
+                    frames["columns"], str(saved["summary"]), _saved_advice(saved)
+                ),
                 course=_saved_course(Labels(dataset.schema.names), saved["frames"], frames),
                 changes=tuple(map(int, saved["changes"])),
             )
@@ -265,7 +267,10 @@ class Result:
 def _saved_advice(saved: Mapping[str, Any]) -> list[notes.Note] | None:
     if "advice" not in saved:
         return None
-    return [notes.Note(str(text), str(remedy), dict(changes)) for text, remedy, changes in saved["advice"]]
+    return [
+        notes.Note(str(text), str(remedy), dict(changes))
+        for text, remedy, changes in saved["advice"]
+    ]
 
 
 def _saved_arrows(lines: list[list[Any]], schema: Schema) -> Arrows:
