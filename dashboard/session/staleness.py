@@ -20,7 +20,10 @@ class Change(NamedTuple):
 
 def changes(session: Session, made: Any) -> list[Change]:
     """What has changed since this run, study or search was made. Nothing, if it is up to date."""
-    found = differences(made.settings, session.settings)
+    then = made.settings
+    if hasattr(made, "folds"):  # such a study has a target of its own, and names it
+        then = then.but(target=session.settings.target)
+    found = differences(then, session.settings)
     # A project saved from Python can hold a study of other rows.
     own = getattr(made, "table", None)
     if own is not None and not session.remember(

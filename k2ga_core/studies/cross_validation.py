@@ -75,7 +75,9 @@ def check_fold(site: Site[Folds], number: int, settings: Settings) -> Tested:
     result, target, forecast = site.learn(training, settings), site.material.target, None
     network, empty = result.network, make_graph(training.schema.names, [])
     bare = Network(result.dataset, empty, settings.ess, result.model)
-    fit, no_edges = (np.average(each.log_likelihoods(test), weights=mass) for each in (network, bare))
+    fit, no_edges = (
+        np.average(each.log_likelihoods(test), weights=mass) for each in (network, bare)
+    )
     if target is not None:
         name = training.schema.names[target]
         chances = {NETWORK: network.chances(test, name), **rival_chances(training, test, name)}

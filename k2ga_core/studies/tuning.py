@@ -220,7 +220,9 @@ class Study(BaseStudy):
             value = None if value is None else float(value)
             gain = None if gain is None else Gain(*map(float, gain))
             point = study.space.applying(point)
-            study._trials.append(Trial(point, value, str(error), gain, i in passed_over, i in dropped))
+            study._trials.append(
+                Trial(point, value, str(error), gain, i in passed_over, i in dropped)
+            )
         return study
 
     def _work(self, executor: Executor | None) -> None:

@@ -25,6 +25,7 @@ def test_the_page_gives_pythons_figures_and_shows_names_as_typed(tab):
     for figure in (checked.log_likelihood, checked.no_edges, checked.f1):
         expect(tab.keyed("check-figures")).to_contain_text(f"{figure:.3f}")
     expect(tab.page.get_by_text(f"Each state of {NAME}")).to_be_visible()
+    expect(tab.keyed("check-rivals")).to_contain_text(f"Network{checked.log_loss:.3f}")
     for state in STATES:
         expect(tab.keyed("check-confusion")).to_contain_text(state)
         expect(tab.keyed("check-roc")).to_contain_text(state)

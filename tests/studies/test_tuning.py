@@ -159,7 +159,9 @@ def test_bins_are_not_tuned_where_there_is_nothing_to_cut():
 def test_a_tuned_number_of_bins_leaves_the_targets_alone():
     table = banded().assign(twin=lambda rows: rows["x"] * 2)
     ranges = {"bins": 6, "binning": "quantile"}
-    study = k2ga.tune(table, "predict", trials=3, target="x", ranges=ranges, edge_penalty=1e4, bins=3)
+    study = k2ga.tune(
+        table, "predict", trials=3, target="x", ranges=ranges, edge_penalty=1e4, bins=3
+    )
     schema = k2ga.learn(table, **study.best_settings).schema
     assert (len(schema.states["x"]), len(schema.states["twin"])) == (3, 6)
 

@@ -52,6 +52,10 @@ def _draw(session: Session) -> None:
     with panels[2].container(border=True):
         st.markdown("**ROC curve** of each state against the rest")
         style.show(checking.roc(roc, by_state), "check-roc")
+    st.markdown("**Beside other models**, on the same folds. A lower log loss is better.")
+    rivals = session.remember("rivals", key, lambda: study.rivals).reset_index()
+    forms = {"Log loss": ".3f", "Macro F1": ".3f", "Accuracy": ".1%"}
+    sheet.show(rivals.set_axis(["Model", *forms], axis=1), "check-rivals", forms)
     st.markdown(f"**Each state of** {plain(study.target)}")
     lines = by_state.reset_index().set_axis(["State", "Rows", "F1", "Area under ROC"], axis=1)
     sheet.show(lines, "check-states", {"F1": ".3f", "Area under ROC": ".3f"})

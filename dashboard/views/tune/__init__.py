@@ -66,7 +66,9 @@ def _range(session: Session, dimension: Dimension) -> None:
     given = studying.range_of(session, dimension)
     if dimension.choices:
         slot = fields.entry("range", ranges, name)._replace(value=given)
-        fields.several(dimension.label, slot, OPTIONS[name].choices)
+        fields.several(
+            dimension.label, slot, dict.fromkeys(dimension.choices + OPTIONS[name].choices)
+        )
         return
 
     def move(end: int, value: float) -> None:

@@ -53,7 +53,8 @@ def show(session: Session, study: Study) -> None:
             disabled=running,  # each live frame would withdraw the file
         )
     lines = trials.sort_values("value", ascending=False, kind="stable").drop(columns="error")
-    names = labels | {"trial": "Trial", "value": study.measure}
+    lines["dropped"] = lines["dropped"].map({True: "early", False: ""})
+    names = labels | {"trial": "Trial", "value": study.measure, "dropped": "Dropped"}
     sheet.show(lines.rename(columns=names), "trials", {study.measure: ",.4f"})
 
 
