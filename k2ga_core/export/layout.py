@@ -3,6 +3,7 @@
 With lags, the steps in time stand side by side instead, and each series has a row.
 """
 
+import html
 import textwrap
 import unicodedata
 
@@ -129,7 +130,15 @@ def _label(name: object) -> str:
     text = label.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
     # Graphviz has no widths for other scripts, and guesses too narrow.
     room = "" if label.isascii() else f" width={_box_width(label) / 72:.2f}"
-    return f'label="{text}"{room}'.replace("\n", "\\n")
+    # Graphviz ignores `column`. It keeps a wrapped name whole, for reading the file back.
+    whole = (
+        html.escape(xml_safe(name))
+        .replace("\\", "&#92;")
+        .replace("\n", "&#10;")
+        .replace("\r", "&#13;")
+    )
+    kept = "" if label == xml_safe(name) else f' column="{whole}"'
+    return f'label="{text}"{room}{kept}'.replace("\n", "\\n")
 
 
 def _box_width(label: str) -> float:

@@ -121,11 +121,15 @@ def legend(drawn: list[Stroke]) -> list[tuple[Stroke, str]]:
             else "Unsettled: the data fits either direction",
         ),
         (any(each.required for each in drawn), plain._replace(required=True), "Required by you"),
-        (any(each.sign > 0 for each in drawn), line._replace(sign=1), "The two rise together"),
+        (
+            any(each.sign > 0 for each in drawn),
+            line._replace(sign=1),
+            "They rise together, other things equal",
+        ),
         (
             any(each.sign < 0 for each in drawn),
             line._replace(sign=-1),
-            "One falls as the other rises",
+            "One falls as the other rises, other things equal",
         ),
         (
             len({each.width for each in drawn}) > 1,

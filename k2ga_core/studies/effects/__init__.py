@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from k2ga_core.data import Dataset
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning.chances import with_chances
 from k2ga_core.learning.result import Result
 from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
-from k2ga_core.studies.effects.question import Question, ask
-from k2ga_core.studies.effects.readings import Ordering, Readings, readings_of
+from k2ga_core.studies.effects.question import Question, amounts, ask
+from k2ga_core.studies.effects.readings import Ordering, readings_of
 from k2ga_core.studies.effects.sample import Sample
 
 __all__ = ["Effect", "estimate"]
@@ -46,27 +47,36 @@ def estimate(
     asked["code"] = _code(outcome, cause, state=state, values=values, evidence=seen or None)
     if dataset.schema.columns[cause].kind == "dates":
         asked["unit"] = "day"
-    ordering = Ordering(with_chances(result), result.settings.tiers, cause, outcome)
+    graph, tiers = with_chances(result), result.settings.tiers
+    ordering = Ordering(graph, tiers, cause, outcome)
     if outcome in ordering.earlier:
         return Effect(0.0, 0.0, 0.0, [], doubts=Doubts(ruled_out=True), **asked)
 
     covariate = cache(lambda name: Covariate(dataset, name, sample))
+
+    @cache
+    def attempt(*names: str) -> Measured | None:
+        try:
+            return measure(sample, question, [*map(covariate, names)])
+        except NoOverlap:
+            return None
+
     with threadpool_limits(1):  # small fits gain nothing from threads, and sums keep their order
-        readings = readings_of(ordering, sample, question, covariate)
-
-        def attempt(names: Sequence[str]) -> Measured | None:
-            try:
-                return measure(sample, question, [*map(covariate, names)])
-            except NoOverlap:
-                return None
-
-        found = _measured(readings, ordering, question, attempt)
-    (names, first), *_ = found.items()
-    reach = [end for each in found.values() for end in each.interval]
+        readings, terms = readings_of(ordering, sample, question, covariate), []
+        if question.kind != "states" and not attempt(*readings.adjusted[0]):
+            terms = _formula(dataset, ordering, readings.adjusted[0], attempt)
+        if terms:
+            ordering = Ordering(graph, tiers, cause, outcome, later=terms)
+            readings = readings_of(ordering, sample, question, covariate)
+        if not (first := attempt(*(names := readings.adjusted[0]))):
+            raise _no_overlap(ordering, question, names)
+        found = [attempt(*each) for each in readings.adjusted]
+    reach = [end for each in found if each for end in each.interval]
     doubts = Doubts(
         either=readings.either,
         unmatched=first.unmatched,
-        unmeasured=any(tuple(each) not in found for each in readings.adjusted),
+        unmeasured=not all(found),
+        formula=tuple(terms),
         reversed=ordering.reversed,
         seen_after=tuple(sorted(set(seen) & ordering.after(ordering.unsure + ordering.suspects))),
     )
@@ -75,28 +85,22 @@ def estimate(
     return Effect(middle, min(reach), max(reach), adjusted_for, doubts=doubts, **asked)
 
 
-def _measured(
-    readings: Readings,
-    ordering: Ordering,
-    question: Question,
-    attempt: Callable[[Sequence[str]], Measured | None],
-) -> dict[tuple[str, ...], Measured]:
-    """Each reading in which there is overlap. Unless the first is one, the question is refused.
+def _formula(
+    dataset: Dataset, ordering: Ordering, names: list[str], attempt: Callable[..., Measured | None]
+) -> list[str]:
+    """The numbers that decide the cause together but not alone, as in total = price × amount.
 
-    The exception is a number in a formula, such as total = price × amount. Any of its terms
-    follows from the others, which says nothing of what came first.
+    Each term of a formula follows from the others, so the rows cannot say which came first.
     """
-    first, *others = readings.adjusted
-    tried = {tuple(first): attempt(first)}
-    if not tried[tuple(first)]:
-        doubtful = [name for name in first if name in readings.either]
-        if question.kind == "states" or not (doubtful and all(attempt([x]) for x in doubtful)):
-            raise _no_overlap(ordering, question, first)
-        others.append(ordering.before(()))
-    tried |= {names: attempt(names) for names in dict.fromkeys(map(tuple, others))}
-    if not any(tried.values()):
-        raise _no_overlap(ordering, question, first)
-    return {names: each for names, each in tried.items() if each}
+    terms = [
+        name
+        for name in names
+        if name in ordering.links[ordering.cause]
+        and name not in ordering.earlier
+        and not ordering.links.edges[name, ordering.cause]["required"]
+        and amounts(dataset, name) is not None
+    ]
+    return terms if len(terms) > 1 and all(map(attempt, terms)) else []
 
 
 def _code(outcome: str, cause: str, **options: Any) -> str:

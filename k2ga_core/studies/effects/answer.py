@@ -14,6 +14,9 @@ class Doubts(NamedTuple):
     either: tuple[str, ...] = ()  # columns that may be confounders or mediators
     unmatched: float = 0  # the share of cases left out for want of overlap
     unmeasured: bool = False  # a second reading had no overlap
+    formula: tuple[
+        str, ...
+    ] = ()  # numbers that together decide the cause, and are taken to follow it
     reversed: bool = False  # the network firmly has the outcome before the cause
     ruled_out: bool = False  # the constraints do
     seen_after: tuple[str, ...] = ()  # evidence that the cause may change
@@ -91,6 +94,11 @@ class Effect:
                     else ", so the interval spans both readings"
                 )
                 + "; tiers would settle it.",
+            ),
+            (
+                doubts.formula,
+                f"{listed(doubts.formula)} all but decide {cause}, so they are taken to come after "
+                "it. If they come before it, the rows cannot show its effect.",
             ),
             (
                 doubts.reversed,

@@ -24,15 +24,21 @@ class Ordering:
     """What is known of the order of the columns, given that the cause precedes the outcome.
 
     `graph` has `firm` on its edges. Of the columns that may lie on either side of the cause,
-    `unsure` are its neighbours, and `suspects` are the outcome's.
+    `unsure` are its neighbours, and `suspects` are the outcome's. `later` are taken to follow it.
     """
 
     def __init__(
-        self, graph: nx.DiGraph, tiers: Sequence[Collection[str]], cause: str, outcome: str
+        self,
+        graph: nx.DiGraph,
+        tiers: Sequence[Collection[str]],
+        cause: str,
+        outcome: str,
+        later: Iterable[str] = (),
     ) -> None:
         self.graph, self.cause, self.outcome = graph, cause, outcome
         self.links = graph.to_undirected()
         self.earlier, self.later = _known_sides(graph, tiers, cause)
+        self.later.update(later)
         firm = nx.DiGraph(edge[:2] for edge in graph.edges(data="firm") if edge[2])
         firm.add_nodes_from(graph)
         self.reversed = outcome in nx.ancestors(firm, cause)
