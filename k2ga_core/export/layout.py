@@ -56,7 +56,9 @@ def dot_source(graph: nx.DiGraph, styled: bool = True) -> str:
         effort = "mclimit=4" if graph.size() < 200 else "mclimit=0.5 nslimit=4"
         arrangement = f"layout=dot {_spacing(graph)} pack=8 {effort}"
     else:
-        arrangement = f"layout=nop splines={str(graph.size() <= MOST_ROUTED_EDGES).lower()} esep=6"
+        arrangement = (
+            f'layout=nop splines={str(graph.size() <= MOST_ROUTED_EDGES).lower()} esep="+6"'
+        )
         places = _on_grid(graph).values()
         nodes = [f'{n} pos="{x:.1f},{y:.1f}"' for n, (x, y) in zip(nodes, places, strict=True)]
     drops = _staggered_leaves(graph)

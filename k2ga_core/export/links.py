@@ -1,5 +1,7 @@
 """An edge in plain words: how its child differs in the rows, between two states of its parent."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from k2ga_core.data import GAP, Dataset
@@ -7,7 +9,12 @@ from k2ga_core.data import GAP, Dataset
 _FEWEST_CASES, _LEAST_SHARE = 20, 0.03  # in a state of the parent that is worth quoting
 
 
-def in_words(dataset: Dataset, parent: str, child: str) -> str:
+class Contrast(NamedTuple):
+    words: str
+    is_rule: bool = False  # it holds in all of some rows and none of the others
+
+
+def contrast(dataset: Dataset, parent: str, child: str) -> Contrast:
     """The widest contrast between two of the parent's states. Nothing is adjusted for."""
     schema = dataset.schema
     above, below = (schema.names.index(name) for name in (parent, child))
@@ -20,7 +27,7 @@ def in_words(dataset: Dataset, parent: str, child: str) -> str:
     cases = np.bincount(codes, mass, schema.arity[above])
     common = np.flatnonzero(cases >= max(_FEWEST_CASES, _LEAST_SHARE * cases.sum()))
     if len(common) < 2 and len(common := np.flatnonzero(cases)) < 2:
-        return "Too few rows have both to compare."
+        return Contrast("Too few rows have both to compare.")
 
     if numbers is None:
         width = schema.arity[below]
@@ -34,12 +41,13 @@ def in_words(dataset: Dataset, parent: str, child: str) -> str:
     first, second = (f'"{schema.states[parent][common[each]]}"' for each in (high, low))
     most, least = means[[high, low], state]
     if numbers is None:
-        return (
+        return Contrast(
             f'Where {parent} is {first}, {child} is "{schema.states[child][state]}" in '
-            f"{most:.0%} of cases, against {least:.0%} where it is {second}."
+            f"{most:.0%} of cases, against {least:.0%} where it is {second}.",
+            bool(most - least > 0.999),
         )
     places = max(0, 1 - int(np.floor(np.log10(most - least or 1))))
-    return (
+    return Contrast(
         f"Where {parent} is {first}, {child} averages {most:z,.{places}f}, against "
         f"{least:z,.{places}f} where it is {second}."
     )

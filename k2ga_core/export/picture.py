@@ -7,9 +7,9 @@ from importlib.metadata import distribution
 import networkx as nx
 lazy import resvg_py
 
-from k2ga_core.export.graphviz import run_graphviz
 from k2ga_core.export.layout import dot_source
 from k2ga_core.export.style import FONT, HUB_COLOURS, LIGHT, Stroke, hub_colours, legend, strokes
+from k2ga_core.graph.graphviz import run_graphviz
 
 LEGEND_WIDTH, LEGEND_LINE = 420, 22
 SHARPNESS = 2

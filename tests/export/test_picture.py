@@ -9,8 +9,8 @@ import pytest
 import resvg_py
 
 from k2ga_core import K2GAError, export
-from k2ga_core.export import layout
-from k2ga_core.export.graphviz import run_graphviz
+from k2ga_core.export import interactive, layout, style
+from k2ga_core.graph.graphviz import run_graphviz
 from k2ga_core.graph.structure import make_graph
 from tests.network.naive import HOSTILE, random_graph
 
@@ -104,3 +104,39 @@ def test_the_suffix_picks_the_format_and_a_bad_one_writes_nothing(tmp_path):
         export.write(example(), tmp_path / "net.jpg")
     export.write(example(), tmp_path / "net.SVG")
     assert [path.read_bytes()[:4] for path in tmp_path.iterdir()] == [b"<svg"]
+
+
+def weighed():
+    graph = make_graph("abcd", [("a", "c"), ("b", "c")])
+    graph.edges["a", "c"].update(strength=1.0, direction=0.95, firm=True, sign=1)
+    graph.edges["b", "c"].update(strength=0.4, direction=0.6, firm=False, sign=-1)
+    return graph
+
+
+def test_a_head_is_for_a_firm_arrow_width_for_strength_and_colour_for_the_sign():
+    sure, doubtful = interactive.edges(weighed(), {})
+    assert [each["arrows"]["to"]["enabled"] for each in (sure, doubtful)] == [True, False]
+    assert sure["width"] > doubtful["width"]
+    assert (sure["role"], doubtful["role"]) == ("positive", "negative")
+    assert doubtful["color"] == style.LIGHT.negative
+    assert style.LIGHT.negative.encode() in export.render(weighed(), "svg")
+
+
+@pytest.mark.parametrize("format", ["csv", "graphml", "dot"])
+def test_graph_files_carry_the_chances(format):
+    text = export.render(weighed(), format).decode()
+    assert all(word in text for word in ("strength", "direction", "firm", "sign", "0.95", "-1"))
+
+
+def test_a_matrix_has_parents_in_rows(tmp_path):
+    export.write(weighed(), tmp_path / "net.matrix.csv")
+    lines = (tmp_path / "net.matrix.csv").read_text().split()
+    assert lines == [",a,b,c,d", "a,0,0,1,0", "b,0,0,1,0", "c,0,0,0,0", "d,0,0,0,0"]
+
+
+def test_steps_in_time_stand_side_by_side():
+    edges = [("x (t-2)", "y"), ("x (t-1)", "x"), ("y (t-1)", "y"), ("x", "y"), ("site", "x")]
+    places = layout.positions(nx.DiGraph(edges))
+    across, down = ({name: place[i] for name, place in places.items()} for i in (0, 1))
+    assert across["site"] < across["x (t-2)"] < across["x (t-1)"] < across["x"] == across["y"]
+    assert down["x (t-2)"] == down["x"] < down["y"] == down["y (t-1)"]

@@ -57,7 +57,11 @@ class Effect:
         among = " and ".join(f'"{name}" is {_seen(each)}' for name, each in self.evidence.items())
         what, scale, units = f'"{self.outcome}"', 1, ""
         if self.state is not None:
-            what, scale, units = f"the chance that {what} is {self.state}", 100, " points in 100"
+            what, scale, units = (
+                f"the chance that {what} is {self.state}",
+                100,
+                " percentage points",
+            )
         if self.doubts.ruled_out:
             return f"{change} cannot change {what}."
         places = max(0, 1 - floor(log10(scale * (self.high - self.low) or 1)))

@@ -73,6 +73,10 @@ class Ordering:
             key=lambda name: (name not in self.links[self.cause], away.get(name, np.inf), name),
         )[:MOST_COLUMNS]
 
+    def may_reach_outcome(self, name: str) -> bool:
+        """Whether there may be a way from this column to the outcome, other than by the cause."""
+        return nx.has_path(nx.restricted_view(self._onward, [self.cause], []), name, self.outcome)
+
     def is_likely_parent(self, name: str) -> bool:
         return self.graph.edges.get((name, self.cause), {}).get("compelled", False)
 
@@ -140,15 +144,16 @@ def readings_of(
             if gains(without, fit(cause[:, 0], outcome, first | {name}), 0.01):
                 chosen.add(name)
 
-    first, rises = set(ordering.before(chosen)) | chosen, {}
+    rises = {}
     if chosen:
-        whole = fit(outcome, cause, first)
+        whole = fit(outcome, cause, ordering.before(chosen))
     for name in sorted(chosen):
-        without = fit(outcome, cause, first - {name})
-        if name in ordering.links[ordering.outcome] or gains(without, whole, 0.05):
+        without = fit(outcome, cause, ordering.before(chosen - {name}))
+        if ordering.may_reach_outcome(name) or gains(without, whole, 0.05):
             rises[name] = without.slope > whole.slope
         elif not ordering.is_likely_parent(name):
             chosen.remove(name)  # it tells nothing of the outcome, and would only blur the cause
+            whole = without
     flips = [{name for name in rises if rises[name] == way} for way in (True, False)]
     every = [ordering.before(chosen - flip) for flip in [set(), *filter(None, flips)]]
     return Readings(every, tuple(rises))
