@@ -10,7 +10,7 @@ import pandas as pd
 
 type Edge = tuple[str, str]
 
-FIRM = 0.8  # a settled arrow is firm if this share of the networks that fit well agree with it
+FIRM = 0.7  # a settled arrow is firm if this share of the networks that fit well agree with it
 
 
 class Arrows(NamedTuple):

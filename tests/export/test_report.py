@@ -69,16 +69,16 @@ def test_the_code_in_a_report_repeats_its_run_and_its_effects(table, tmp_path, c
 
 
 def test_notes_and_studies_are_told(table):
-    few = table[::10].set_axis([*"abcd"], axis=1)
+    few = table[::20].set_axis([*"abcd"], axis=1)
     result = k2ga.learn(few, **QUICK)
-    result.notes = ["Mind the <gap>."]
+    assert result.notes
     studies = [
         k2ga.bootstrap(few, 2, **QUICK),
         k2ga.cross_validate(few, 2, **QUICK),
         k2ga.tune(few, optimizer="random", trials=1, folds=2, **QUICK),
     ]
     text = Page(report.html(result, studies)).text
-    for told in "Mind the <gap>.", "on 2 random halves", studies[1].summary, studies[2].summary:
+    for told in *result.notes, "on 2 random halves", studies[1].summary, studies[2].summary:
         assert told in text
 
 

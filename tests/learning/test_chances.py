@@ -41,7 +41,11 @@ def test_the_walk_draws_networks_as_often_as_a_sum_over_every_order_says():
 
 @pytest.mark.parametrize("model", ["smooth", "tables"])
 def test_only_an_arrow_that_the_rows_settle_is_firm(model):
-    result = learned(collider(), model=model)
+    a, b, e, *noise = np.random.default_rng(0).random((6, 3000))
+    a, b, e = a < 0.5, b < 0.5, e < 0.5
+    c = noise[0] < 0.5 + 0.4 * a - 0.4 * b
+    columns = {"a": a, "b": b, "c": c, "d": c ^ (noise[1] < 0.2), "e": e, "f": e ^ (noise[2] < 0.2)}
+    result = learned(pd.DataFrame(columns), model=model)
     graph = result.annotated_graph
     firm = {(a, b): about["sign"] for a, b, about in graph.edges(data=True) if about["firm"]}
     assert firm == {("a", "c"): 1, ("b", "c"): -1, ("c", "d"): 1}

@@ -85,7 +85,7 @@ def test_the_interval_spans_a_column_that_may_be_confounder_or_mediator():
     rng = np.random.default_rng(2)
     x = rng.normal(size=1000)
     z = x + rng.normal(size=1000)
-    columns = {"x": x, "z": z, "y": x + z + rng.normal(size=1000)}
+    columns = {"x": x, "z": z, "y": x + z + 0.5 * rng.normal(size=1000)}
     effect = learned(columns).effect("y", "x")
     assert effect.low < 1 < 2 < effect.high
     assert '"z" may come before "x" (a confounder) or after it (a mediator)' in effect.summary

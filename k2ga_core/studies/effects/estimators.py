@@ -19,6 +19,8 @@ type Predict = Callable[[Design, np.ndarray], Sequence[np.ndarray]]
 _CHUNK = 50_000
 _RARE = 0.02  # a row has no match if its chance of a state is this share of the usual one, or less
 _FEW_UNMATCHED, _MOST_UNMATCHED = 0.15, 0.6
+# The shares of each arm that look like the other, summed: 1 if the arms are alike, 0 if apart.
+_LEAST_OVERLAP = 0.1
 _LEAST_FREE = 0.01  # of a number's variance, once the other columns have explained what they can
 
 
@@ -79,7 +81,16 @@ def _between_states(
     arms = sample.cause == np.array(ends)[:, None]
     floors = _RARE * np.array([[sample.mean(arm)] for arm in arms])
     matched = (chances > floors).all(axis=0)
-    if (unmatched := sample.mean(~matched)) > _MOST_UNMATCHED or not arms[:, matched].any(1).all():
+    leaning = np.argmax(chances / floors, axis=0)
+    mistaken = sum(
+        sample.mean(arm & (leaning != i)) / sample.mean(arm) for i, arm in enumerate(arms)
+    )
+    unmatched = sample.mean(~matched)
+    if (
+        mistaken < _LEAST_OVERLAP
+        or unmatched > _MOST_UNMATCHED
+        or not arms[:, matched].any(1).all()
+    ):
         raise NoOverlap
     if unmatched > _FEW_UNMATCHED:
         sample = sample.take(matched)

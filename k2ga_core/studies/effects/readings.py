@@ -4,9 +4,9 @@ A sparse graph drops weak confounders, so every column that the cause cannot rea
 joined to it or not. A column that may lie on either side of the cause gives a reading for each.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -18,12 +18,13 @@ from k2ga_core.studies.effects.question import Question
 from k2ga_core.studies.effects.sample import Sample
 
 MOST_COLUMNS = 40  # to adjust for; the nearest in the graph are taken
+_TRUSTED = 0.85  # a 95% interval asks more of an arrow than a picture does
 
 
 class Ordering:
     """What is known of the order of the columns, given that the cause precedes the outcome.
 
-    `graph` has `firm` on its edges. Of the columns that may lie on either side of the cause,
+    `graph` has chances on its edges. Of the columns that may lie on either side of the cause,
     `unsure` are its neighbours, and `suspects` are the outcome's. `later` are taken to follow it.
     """
 
@@ -39,7 +40,7 @@ class Ordering:
         self.links = graph.to_undirected()
         self.earlier, self.later = _known_sides(graph, tiers, cause)
         self.later.update(later)
-        firm = nx.DiGraph(edge[:2] for edge in graph.edges(data="firm") if edge[2])
+        firm = nx.DiGraph((a, b) for a, b, about in graph.edges(data=True) if _trusted(about))
         firm.add_nodes_from(graph)
         self.reversed = outcome in nx.ancestors(firm, cause)
         if self.reversed:  # the question says that the graph is wrong about the outcome
@@ -79,6 +80,10 @@ class Ordering:
 
     def is_likely_parent(self, name: str) -> bool:
         return self.graph.edges.get((name, self.cause), {}).get("compelled", False)
+
+
+def _trusted(edge: Mapping[str, Any]) -> bool:
+    return edge["firm"] and edge["direction"] >= _TRUSTED
 
 
 def _known_sides(
