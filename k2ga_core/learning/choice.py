@@ -17,6 +17,7 @@ from k2ga_core.learning import smooth_gaps
 from k2ga_core.learning.cuts import Cutter
 from k2ga_core.learning.problems import Show, rules_of, scorer_of, search_briefly
 from k2ga_core.learning.progress import Labels
+from k2ga_core.scoring import make_scorer
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.settings import Settings
 lazy from k2ga_core.network import Network
@@ -128,7 +129,9 @@ class _Trial:
             yield sample, network
 
     def _search_tables(self, sample: Dataset, done: int, start: np.ndarray | None) -> np.ndarray:
-        scorer = scorer_of(sample, "tables", self.settings, self.team)
+        # The cuts and the local models are judged by BDeu, so their graph is found by it too.
+        settings = self.settings.but(score=self.settings.score or "bdeu")
+        scorer = make_scorer(sample, "tables", settings, self.team, self.labels.position)
         return search_briefly(scorer, self.settings, self.show, (done + 1) / (_ROUNDS + 2), start)
 
     def cut_like(self, sample: Dataset) -> Dataset:

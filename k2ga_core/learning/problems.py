@@ -1,6 +1,8 @@
 """Set up the problem that a run searches, and the brief searches that come before it."""
 
 from collections.abc import Callable
+from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,11 +15,12 @@ from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.search.methods import make_method
 from k2ga_core.search.problem import Problem, start_links
 from k2ga_core.settings import Settings
-lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
+lazy from k2ga_core.learning import bogus
 
 type Show = Callable[[Problem, float], None]  # gets a brief search, and the share of a stage done
 
-_BRIEF_GENERATIONS, _MOST_EXAMINATIONS = 3, 8
+_BRIEF_GENERATIONS = 3
+_examined: WeakKeyDictionary[Scorer, tuple[object, ...]] = WeakKeyDictionary()  # under what prior
 
 
 def rules_of(dataset: Dataset, settings: Settings) -> Rules:
@@ -33,16 +36,18 @@ def scorer_of(
     like: Scorer | None = None,
     show: Show = lambda *_: None,
 ) -> Scorer:
+    """With its bogus edges priced out. Made `like` another, it shares what the settings allow."""
     position = Labels(dataset.schema.names).position
     scorer = make_scorer(dataset, model, settings, team, position, like)
-    if model == "smooth":
-        assert isinstance(scorer, SmoothScorer)
-        network = None
-        for _ in range(_MOST_EXAMINATIONS if scorer.is_doubtful else 0):
-            network = search_briefly(scorer, Settings(), show, 0, network)
-            if not scorer.rule_out_bogus_edges(network):
-                break
-        scorer.end_examining()
+    if model == "tables" and not (settings.learns_cuts and dataset.numbers):
+        return scorer
+    prior = type(scorer), settings.score, settings.ess, settings.edge_penalty, settings.min_rows
+    if like and like.dataset is dataset and _examined.get(like) == prior:
+        scorer.scoring = scorer.scoring._replace(edge_costs=like.scoring.edge_costs)
+    else:
+        bogus.price_out(scorer, partial(search_briefly, scorer, Settings(), show, 0))
+    if not team.halted:
+        _examined[scorer] = prior
     return scorer
 
 

@@ -204,8 +204,9 @@ class Result:
             )
         else:
             scored = replace(self.dataset, numbers={})
-            ess = settings.ess if settings.table_score in ("bdeu", "bds") else None
-            prior = settings.table_score, ess, settings.penalty(len(self.schema.names))
+            ess = settings.ess if settings.table_score in ("bdeu", "bds", "blend") else None
+            examined = settings.learns_cuts and bool(self.dataset.numbers)
+            prior = settings.table_score, ess, settings.penalty(len(self.schema.names)), examined
         return hashlib.sha256(repr((prior, scored.fingerprint)).encode()).hexdigest()
 
     @property

@@ -83,7 +83,7 @@ def _coincidences(moments: Moments, start: np.ndarray, cases: float, nats: float
     squared = moments.correlation[np.ix_(rare, rare)] ** 2
     first, second = np.nonzero(squared * cases > 4)
     squared, first, second = squared[first, second], rare[first], rare[second]
-    expected = cases / ((moments.kurtosis[first] - 3) * (moments.kurtosis[second] - 3))
+    expected = cases / ((moments.kurtosis[first] - 1) * (moments.kurtosis[second] - 1))
     proof = np.expm1(1 + lambertw((nats / expected - 1) / math.e).real)
     excess = np.minimum(np.sqrt(squared * cases / expected), proof)
     deviance = expected * ((1 + excess) * np.log1p(excess) - excess)

@@ -1,7 +1,8 @@
 """Give curves to the columns that bend against another, and measure what is still left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from scipy.special import chdtri
@@ -53,9 +54,12 @@ def with_curves(
             spread = np.sqrt(np.maximum(others**2 @ own * cases, _NOTHING))
         else:
             cases = spread = np.full(len(owner), own.sum())
-        links = (mix @ basis * own) @ others.T / spread * (owner != y)
+        basis = mix @ basis
+        links = (basis * own) @ others.T / spread * (owner != y)
         chance = _FALSE_CURVES / (n * len(owner))
-        chosen, left = _bends(links[0], links[1:], cases, chance)
+        chosen, left = _bends(
+            links[0], links[1:], cases, chance, partial(_spread_out, basis, others, own)
+        )
         np.maximum.at(misfit[y], owner, left)
         # A curve need not be at right angles to the line, only span the same space with it.
         curved[y] = replace(features, curves=chosen @ mix[1:, 1:])
@@ -85,24 +89,41 @@ def _orthonormal(covariance: np.ndarray) -> np.ndarray:
     return np.vstack([first, (axes[:, real] / np.sqrt(variances[real])).T @ rest])
 
 
+def _spread_out(
+    basis: np.ndarray, targets: np.ndarray, mass: np.ndarray, curve: np.ndarray, target: int
+) -> float:
+    """A χ² for the curve that a few rows cannot make large, since it is scaled by their squares."""
+    rest = targets[target] - basis[0] * (basis[0] * targets[target] @ mass / mass.sum())
+    products = curve @ basis[1:] * rest
+    return float((products @ mass) ** 2 / max(products**2 @ mass, _NOTHING))
+
+
 def _bends(
-    straight: np.ndarray, links: np.ndarray, cases: np.ndarray, chance: float
+    straight: np.ndarray,
+    links: np.ndarray,
+    cases: np.ndarray,
+    chance: float,
+    support: Callable[[np.ndarray, int], float],
 ) -> tuple[np.ndarray, np.ndarray]:
     """From the correlations of the line and of each curve with each target: the mixes of curves
     that some target needs, and the nats a row, beyond chance, that the rest would tell about each.
     """
     told, chosen = straight**2, np.empty((0, len(links)))
+    hopeful = np.ones(len(told), bool)
     while True:
         freedom, more = len(links) - len(chosen), (links**2).sum(axis=0)
         unexplained = np.maximum(1 - told, 1e-4)
         gain = -np.log(np.maximum(1 - more / unexplained, 1e-4))
         excess = gain * (cases - (len(links) + 4) / 2) - chdtri(max(freedom, 1), chance)
-        needed = excess * (gain > -_WORTH_A_CURVE * np.log(unexplained))
+        needed = excess * hopeful * (gain > -_WORTH_A_CURVE * np.log(unexplained))
         if not freedom or len(chosen) == MOST_CURVES or needed.max() <= 0:
             usual = chdtri(max(freedom, 1), 0.001) / np.maximum(cases, 1)
             return chosen, np.maximum(gain - usual, 0) / 2
-        best = links[:, needed.argmax()]
-        curve = best / np.linalg.norm(best)
+        best = int(needed.argmax())
+        curve = links[:, best] / np.linalg.norm(links[:, best])
+        if support(curve, best) < chdtri(1, chance):
+            hopeful[best] = False
+            continue
         along = curve @ links
         told, links = told + along**2, links - np.outer(curve, along)
         chosen = np.vstack([chosen, curve])

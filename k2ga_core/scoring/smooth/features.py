@@ -71,18 +71,22 @@ class Features:
         return features
 
 
+def indicators(dataset: Dataset, column: int, plain: bool = False) -> Features:
+    return Features(_indicated(dataset, column, None, plain))
+
+
 def straight_features(dataset: Dataset, column: int, plain: bool) -> Features:
     """A column's features before it gets curves. `plain` takes its numbers as they are."""
     values, mass = dataset.values(column), dataset.mass
     if values is None:
-        return Features(_indicated(dataset, column, None, plain))
+        return indicators(dataset, column, plain)
     known = ~np.isnan(values)
     features = Features(_indicated(dataset, column, known, plain))
     if not known.all():
         values, mass = values[known], None if mass is None else mass[known]
     finite = values[np.isfinite(values)]
     if not len(finite) or (low := finite.min()) == (high := finite.max()):
-        return Features(_indicated(dataset, column, None, plain))
+        return indicators(dataset, column, plain)
     values = values.clip(low, high)
     features = replace(features, numeric=True, ends=(low, high), unit=high / 2 - low / 2)
     centre = np.average(values / features.unit, weights=mass) * features.unit

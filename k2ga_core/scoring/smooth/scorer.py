@@ -1,7 +1,6 @@
 """The smooth score, and `score="gaussian"`, which is its plain linear case."""
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,6 @@ from k2ga_core.data.thinning import thinned
 from k2ga_core.errors import K2GAError
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.scoring.smooth import costs
-from k2ga_core.scoring.smooth.bogus import Examiner
 from k2ga_core.scoring.smooth.curves import with_curves
 from k2ga_core.scoring.smooth.features import Features, straight_features
 from k2ga_core.scoring.smooth.moments import Moments, moments_of
@@ -21,7 +19,6 @@ from k2ga_core.settings import Settings
 
 MOST_FEATURES = 12_000  # of a table; their Gram matrix takes a gigabyte
 _CURVE_ROWS, _CURVE_CELLS = 50_000, 10_000_000  # of the sample on which curves are chosen
-_BEYOND_DOUBT = 0.2  # nats a row; an edge that gains more is not examined
 _RIDGE, _COPY_RIDGE = 1e-11, 1e-6
 
 
@@ -108,44 +105,6 @@ class SmoothScorer(Scorer):
         )
         seconds = 3e-7 + 2e-8 * float((sizes**2).sum())
         super().__init__(gram, team, sizes, penalty, scale, seconds)
-        self._named_penalty, self._position = settings.edge_penalty, position
-        # Whether some edges may only make up for misfit, and have yet to be looked for.
-        self.is_doubtful = misfit is not None and not self.summary.is_linear
-        if like and like.summary is self.summary and like._named_penalty == settings.edge_penalty:
-            gram.costs[:], self.is_doubtful = like.model.costs, like.is_doubtful
-
-    @cached_property
-    def _examiner(self) -> Examiner:
-        return Examiner(self.dataset.observed, self._position, self.summary.columns)
-
-    def rule_out_bogus_edges(self, network: np.ndarray) -> bool:
-        """Make each family's weakest bogus edge too dear to keep. Returns whether there was any.
-
-        Only one goes at a time, since two near copies would each explain the other away.
-        """
-        families = [tuple(sorted(each[each >= 0].tolist())) for each in network]
-        prices, found = self.model.costs, False
-        for child, parents in enumerate(families):
-            gains = {}
-            for parent in parents:
-                others = tuple(each for each in parents if each != parent)
-                own = self.local(child, parents) - self.local(child, others)
-                gains[parent] = self.nats(own + prices[child, parent]) + self.penalty, others
-            for parent in sorted(gains, key=gains.__getitem__):
-                gain, others = gains[parent]
-                if gain > _BEYOND_DOUBT * self.dataset.size or not self.team.going():
-                    break
-                sets = filter(None, (others, families[parent]))
-                if any(self._examiner.is_bogus(child, parent, each) for each in sets):
-                    dearer = prices[child, parent] + round(4 * abs(gain) * self.scale)
-                    prices[child, parent] = prices[parent, child] = dearer
-                    found = True
-                    break
-        return found
-
-    def end_examining(self) -> None:
-        self.is_doubtful = self.is_doubtful and self.team.halted
-        vars(self).pop("_examiner", None)
 
     def make_scratch(self) -> Room:
         return make_room(self.model)

@@ -1,8 +1,4 @@
-"""Find the edges that only make up for what the features miss: bends and interactions.
-
-An edge is bogus if it tells little once some neighbours are given every curve, and the products
-of their features.
-"""
+"""Test whether an edge only makes up for what the features miss: bends and interactions."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
@@ -12,31 +8,29 @@ import numpy as np
 from scipy.special import chdtri
 
 from k2ga_core.data.dataset import Dataset
-from k2ga_core.data.thinning import thinned
 from k2ga_core.scoring.smooth.features import Features
 
-_MOST_ROWS, _MOST_TERMS, _ROWS_TO_A_TERM = 30_000, 80, 10
+_MOST_TERMS, _ROWS_TO_A_TERM = 80, 10
 _KEPT_COLUMNS = 40
-_CHANCE, _RIDGE = 1e-4, 1e-7
+_CHANCES, _RIDGE = (0.02, 1e-4), 1e-7
 
 
 class Examiner:
-    """Columns are numbered as in `columns`, whose i is the dataset's `position[i]`."""
+    """For a sample with no guesses. Column i of `columns` is the sample's `position[i]`."""
 
-    def __init__(self, dataset: Dataset, position: np.ndarray, columns: list[Features]) -> None:
-        self._sample, self._position, self._columns = (
-            thinned(dataset, _MOST_ROWS),
-            position,
-            columns,
-        )
+    def __init__(self, sample: Dataset, position: np.ndarray, columns: list[Features]) -> None:
+        self._sample, self._position, self._columns = sample, position, columns
         self._terms = lru_cache(_KEPT_COLUMNS)(self._terms_of)
-        self.gains = cache(self._gains)
+        self.is_explained = cache(self._is_explained)
 
-    def is_bogus(self, child: int, parent: int, others: tuple[int, ...]) -> bool:
-        """Whether the edge gains more than chance beside these columns, and loses that to their extras."""
-        scored, left = self.gains(child, parent, others)
-        chance = chdtri(len(self._columns[child]) * len(self._columns[parent]), _CHANCE) / 2
-        return scored > chance and left < min(scored / 2, max(chance, scored / 4))
+    def _is_explained(self, child: int, parent: int, others: tuple[int, ...]) -> bool:
+        """Whether the edge gains beside the others, and loses that once they get extra terms."""
+        freedom = len(self._columns[child]) * len(self._columns[parent])
+        if not freedom or not others:
+            return False
+        scored, left = self._gains(child, parent, others)
+        notable, certain = chdtri(freedom, _CHANCES) / 2
+        return scored > notable and left < min(scored / 2, max(certain, scored / 4))
 
     def _gains(self, child: int, parent: int, others: tuple[int, ...]) -> tuple[float, float]:
         """The nats that the parent adds to the others: as scored, and with their extra terms."""
