@@ -14,8 +14,9 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from statistics import median
-from typing import Any, TypeVar
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +24,6 @@ BENCH = ROOT.parent / "shared" / "bench"
 DOCS = ROOT / "docs"
 PEERS = Path(os.environ.get("K2GA_PEERS", ROOT / ".peers"))
 RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
-T = TypeVar("T")
 
 
 def referee() -> Any:
@@ -41,19 +41,38 @@ def truth(name: str) -> Any:
     return referee().read_bif(path) if path.exists() else None
 
 
+def many_states(rows: int, seed: int, columns: int = 40) -> pd.DataFrame:
+    """A sample of a random network whose columns have 20 to 100 states and up to two parents."""
+    rng = np.random.default_rng(seed)
+    arity, codes = rng.integers(20, 101, columns), np.zeros((columns, rows), int)
+    for x, states in enumerate(arity):
+        codes[x] = rng.integers(states, size=rows)
+        for parent in rng.permutation(x)[: rng.integers(1, 3)]:
+            likely = rng.integers(states, size=(arity[parent], 3))
+            follows = rng.random(rows) < 0.6
+            codes[x, follows] = likely[codes[parent], rng.integers(3, size=rows)][follows]
+    return pd.DataFrame(
+        {f"c{x}": pd.Categorical(each).rename_categories("s{}".format) for x, each in enumerate(codes)}
+    )
+
+
 def table(name: str, rows: int = 10_000, seed: int = 1) -> pd.DataFrame:
     """A categorical table: a sample of a known network, or a real table whole."""
+    if name == "many-states":
+        return many_states(rows, seed)
     if network := truth(name):
         return referee().sample(network, rows, seed)
     return referee().read_table(BENCH / "tables" / f"{name}.csv.gz")
 
 
 def peers_python() -> Path:
-    """The peers' own interpreter. They are installed on first use, apart from the project."""
+    """The peers' own interpreter, made on first use. PyBNesian needs Python 3.13 or older."""
     python, stamp = PEERS / "bin" / "python", PEERS / "installed"
     if not stamp.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEERS], check=True)
-        packages = ["pgmpy", "pyagrum", "pybnesian", "numba", "networkx", "scipy"]
+        if not (older := shutil.which("python3.13") or shutil.which("python3.12")):
+            sys.exit("The peers need python3.13 on PATH, or an environment of theirs at K2GA_PEERS.")
+        subprocess.run([older, "-m", "venv", PEERS], check=True)
+        packages = ["pgmpy", "pyagrum", "pybnesian", "andrey-core", "numba", "networkx", "scipy"]
         subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
         stamp.touch()
     return python
@@ -76,6 +95,7 @@ def peers_for(rows: pd.DataFrame) -> list[str]:
     """The peers that search by score. The slowest are left out of tables that take them minutes."""
     widest = {"pybnesian-hc": 5000, "pyagrum-hc": 5000, "pyagrum-tabu": 500}
     widest |= {"bnlearn-hc": 250, "bnlearn-tabu": 250, "pgmpy-hc": 40}
+    widest |= {"andrey-ges": 500, "andrey-boss": 80}
     return [name for name, most in widest.items() if rows.shape[1] <= most]
 
 

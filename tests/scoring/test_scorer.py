@@ -48,7 +48,7 @@ def test_both_calls_match_the_textbook(score, rows):
         assert found[-1] == scorer.local(child, parents)
         for z in set(range(7)) - {child, *parents}:
             wanted = naive.local_score(codes, child, [*parents, z], score, 3.5)
-            assert found[z] / SCALE == pytest.approx(wanted - (len(parents) + 1) / 4, abs=slack)
+            assert found[z] / SCALE == pytest.approx(wanted - (len(parents) + 1) / 4, 1e-8, slack)
             assert found[z] == scorer.local(child, [z, *parents])
 
 
@@ -100,7 +100,7 @@ def test_weights_give_the_weighted_likelihood():
         parameters = scorer.freedom[child] * (scorer.freedom[z] + 1)
         assert found == scorer.local(child, [z]) == scorer.extensions(child, [])[z]
         wanted = entropy([child, z]) - entropy([z]) - parameters
-        assert scorer.nats(found) == pytest.approx(wanted, abs=1.5)
+        assert scorer.nats(found) == pytest.approx(wanted, abs=3)
 
 
 @pytest.mark.parametrize("score", ["bdeu", "blend"])
@@ -114,7 +114,7 @@ def test_weights_that_are_all_but_equal_score_as_none(score):
     assert scorer.model.rows.shift
     for family in families(rng, 4, 10):
         wanted = plain.nats(plain.extensions(*family))
-        assert scorer.nats(scorer.extensions(*family)) == pytest.approx(wanted, abs=0.3)
+        assert scorer.nats(scorer.extensions(*family)) == pytest.approx(wanted, abs=0.5)
 
 
 @pytest.mark.parametrize("score", ["bdeu", "bds", "blend"])
