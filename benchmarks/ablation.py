@@ -26,7 +26,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 def measure(name: str) -> dict[str, float]:
     rows = kit.table(name)
-    common: dict[str, Any] = {"edge_penalty": 0, "patience": None}
+    common: dict[str, Any] = {"score": "bdeu", "edge_penalty": 0, "patience": None}
     work = k2ga.learn(rows, generations=GENERATIONS[name], **common).work
 
     def scores(options: dict[str, Any]) -> list[float]:

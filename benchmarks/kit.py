@@ -52,7 +52,10 @@ def many_states(rows: int, seed: int, columns: int = 40) -> pd.DataFrame:
             follows = rng.random(rows) < 0.6
             codes[x, follows] = likely[codes[parent], rng.integers(3, size=rows)][follows]
     return pd.DataFrame(
-        {f"c{x}": pd.Categorical(each).rename_categories("s{}".format) for x, each in enumerate(codes)}
+        {
+            f"c{x}": pd.Categorical(each).rename_categories("s{}".format)
+            for x, each in enumerate(codes)
+        }
     )
 
 
@@ -70,7 +73,9 @@ def peers_python() -> Path:
     python, stamp = PEERS / "bin" / "python", PEERS / "installed"
     if not stamp.exists():
         if not (older := shutil.which("python3.13") or shutil.which("python3.12")):
-            sys.exit("The peers need python3.13 on PATH, or an environment of theirs at K2GA_PEERS.")
+            sys.exit(
+                "The peers need python3.13 on PATH, or an environment of theirs at K2GA_PEERS."
+            )
         subprocess.run([older, "-m", "venv", PEERS], check=True)
         packages = ["pgmpy", "pyagrum", "pybnesian", "andrey-core", "numba", "networkx", "scipy"]
         subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)

@@ -57,7 +57,11 @@ def main() -> None:
             for label, runs in (("fixed C", fixed), ("adaptive C", adaptive))
             for word, summary in summaries
         }
-        | {"default preset": k2ga.learn(rows, edge_penalty=0, max_parents=3, min_rows=0).score}
+        | {
+            "default preset": k2ga.learn(
+                rows, score="bdeu", edge_penalty=0, max_parents=3, min_rows=0
+            ).score
+        }
         for name, rows in tables.items()
     ]
     errors = [

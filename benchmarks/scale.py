@@ -1,8 +1,9 @@
 """Long tables, wide tables, gaps, and how promptly a time limit is honoured.
 
-    python -m benchmarks.scale [--long]
+    python -m benchmarks.scale [--long | --counts]
 
-`--long` adds a ten-minute run, to show that memory levels off.
+`--long` adds a ten-minute run, to show that memory levels off. `--counts` times only
+counted and weighted rows.
 """
 
 import multiprocessing
@@ -61,7 +62,9 @@ def million_rows() -> dict[str, Any]:
     peer = kit.run_peers(rows, ["pybnesian-hc"], "alarm")[0]
     goal = kit.referee().bdeu(rows, truth.graph) - 0.01
     runs = [
-        kit.timed(partial(k2ga.learn, rows, edge_penalty=0, target_score=goal, seed=seed))
+        kit.timed(
+            partial(k2ga.learn, rows, score="bdeu", edge_penalty=0, target_score=goal, seed=seed)
+        )
         for seed in range(5)
     ]
     seconds = median(taken for taken, _ in runs)
@@ -69,6 +72,23 @@ def million_rows() -> dict[str, Any]:
     return {"PyBNesian, s": peer["seconds"], "its errors": peer["shd"], "K2GA, s": seconds} | {
         "K2GA's errors, at worst": errors, "times sooner": peer["seconds"] / seconds,
     }  # fmt: skip
+
+
+def counted_rows() -> dict[str, float]:
+    """Seconds for twenty generations as rows stand for more cases or are weighted."""
+    rows, rng = kit.table("alarm"), np.random.default_rng(0)
+    kinds = kit.table("child").iloc[:, :6].value_counts().head(1000)
+    counted = (kinds * 10**9 // kinds.sum()).loc[lambda each: each > 0].reset_index(name="n")
+    runs: dict[str, tuple[pd.DataFrame, dict[str, Any]]] = {
+        "10,000 rows": (rows, {}),
+        "weighted": (rows.assign(w=rng.lognormal(0, 0.5, len(rows))), {"weights": "w"}),
+        "10,000 rows of 6 columns": (kit.table("child").iloc[:, :6], {}),
+        "a billion cases of them": (counted, {"counts": "n"}),
+    }
+    return {
+        label: kit.timed(partial(k2ga.learn, table, generations=20, patience=None, **more), 3)[0]
+        for label, (table, more) in runs.items()
+    }
 
 
 def gaps(name: str, seed: int) -> dict[str, Any]:
@@ -82,6 +102,9 @@ def gaps(name: str, seed: int) -> dict[str, Any]:
 
 
 def main() -> None:
+    print(kit.markdown([counted_rows()]), end="\n\n", flush=True)
+    if "--counts" in sys.argv:
+        return
     print(kit.markdown(default_runs("--long" in sys.argv)), end="\n\n", flush=True)
     warm_up()
     print(kit.markdown([million_rows()]), end="\n\n", flush=True)

@@ -108,7 +108,7 @@ class Settings:
 
     patience: int | None = _option(
         100, "stopping", "Patience",
-        "Stop after this many generations without a better network.",
+        "Stop after this many generations without a better network, or sooner if they are slow.",
         "int", 1, optional=True)
     time_limit: float | None = _option(
         None, "stopping", "Time limit, seconds",
@@ -285,7 +285,7 @@ class Settings:
     @property
     def table_score(self) -> str:
         """The score under the tables model. GES needs one on which equivalent networks tie."""
-        classic = self.preset == "paper" or self.method == "ges"
+        classic = self.bins or self.binning or self.preset == "paper" or self.method == "ges"
         return self.score or ("bdeu" if classic else "blend")
 
     def penalty(self, columns: int) -> float:

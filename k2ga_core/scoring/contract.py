@@ -25,7 +25,7 @@ from numba.extending import overload
 from k2ga_core.compute.kernels import OPTIONS, inline, kernel, pasted
 
 IMPOSSIBLE = -(2**62)
-ASKED, FOUND, WORK = range(3)
+ASKED, FOUND, WORK, EFFORT = range(4)
 _LOCAL_WORK, _EXTENSIONS_WORK = 1, 30  # about their relative times, cache hits included
 _KERNELS: dict[type, dict[str, Any]] = {}
 
@@ -35,14 +35,19 @@ class Scoring(NamedTuple):
 
     model: Any
     edge_costs: np.ndarray  # [child, parent], or one row for all children; a last column of zeros
+    pass_effort: int
 
 
 class Scratch(NamedTuple):
-    """One thread's own space."""
+    """One thread's own space.
+
+    It tallies the local scores that were ASKED of a cache and FOUND in it, the WORK that
+    `work_limit` counts, and EFFORT: a guess at nanoseconds spent, which unlike a clock repeats.
+    """
 
     own: Any  # the model's
     scores: np.ndarray  # what `extensions` found
-    tally: np.ndarray  # WORK, and the local scores that were ASKED of a cache and FOUND in it
+    tally: np.ndarray
 
 
 def implement(model: type, *, local: Any, extensions: Any, fits: Any) -> None:
@@ -106,6 +111,7 @@ def local(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray, e
 def extensions(scoring: Scoring, scratch: Scratch, child: int, parents: np.ndarray) -> bool:
     """The model's `extensions`, less the cost of the edges."""
     scratch.tally[WORK] += _EXTENSIONS_WORK
+    scratch.tally[EFFORT] += scoring.pass_effort
     supported, scores = _extensions(scoring.model, scratch, child, parents), scratch.scores
     costs, paid = (
         scoring.edge_costs[child % len(scoring.edge_costs)],

@@ -47,7 +47,7 @@ class Scorer:
         costs = np.zeros((len(surcharge), self.columns + 1), np.int64)
         dearest = -IMPOSSIBLE // (4 * limits.PARENTS * self.columns)
         costs[:, :-1] = np.rint(np.minimum((self.penalty + surcharge) * self.scale, dearest))
-        self.scoring = Scoring(self.model, costs)
+        self.scoring = Scoring(self.model, costs, round(self.pass_seconds * 1e9))
 
     def nats(self, score: Any) -> Any:
         """A score, or an array of them, in nats."""
@@ -65,7 +65,7 @@ class Scorer:
         return self._scratch[thread]
 
     def tally(self, which: int) -> int:
-        """ASKED, FOUND or WORK, over all threads."""
+        """ASKED, FOUND, WORK or EFFORT, over all threads."""
         return sum(int(scratch.tally[which]) for scratch in list(self._scratch.values()))
 
     def clear_tallies(self) -> None:

@@ -6,12 +6,11 @@ import numpy as np
 
 from k2ga_core.scoring.contract import WORK
 from k2ga_core.search.connections import adapted
+from k2ga_core.search.ending import Patience
 from k2ga_core.search.method import Method
 from k2ga_core.search.orders import fitted
 from k2ga_core.search.population import Population, no_links, unscored
 from k2ga_core.search.problem import Problem
-
-_REAL_GAIN = 1e-6  # of the score. A wide network can gain crumbs for ever.
 
 
 class Operators:
@@ -66,7 +65,7 @@ class Evolution(Method):
         super().__init__(problem, weights)
         self.operators = operators
         self._next = operators.start(self.connections)
-        self._age, self._idle, self._mark = 0, 0, problem.best.score
+        self._age, self._patience = 0, Patience(problem)
 
     def step(self) -> str | None:
         """Breed and mutate the last generation's survivors, then score and adapt."""
@@ -90,12 +89,9 @@ class Evolution(Method):
                 rate = first * (last / first) ** max(self._age / settings.generations, spent)
                 self.connections = adapted(self.connections, scored, rate)
         self._age += 1
-        self._idle += 1
-        if problem.best.score - self._mark > _REAL_GAIN * abs(self._mark):
-            self._mark, self._idle = problem.best.score, 0
-        shares = self._age / settings.generations, self._idle / (settings.patience or math.inf)
-        self.progress = max(self.progress, *shares)
-        if self._idle == settings.patience:
+        waited = self._patience.spent()
+        self.progress = min(1, max(self.progress, self._age / settings.generations, waited))
+        if waited >= 1:
             return "converged"
         return "generations" if self._age == settings.generations else None
 
@@ -113,7 +109,7 @@ class Evolution(Method):
     def constrain(self) -> None:
         """Take the problem's new rules. The members keep what they may, and are scored again."""
         problem, members = self.problem, self._next
-        self._age, self._idle, self._mark, self.progress = 0, 0, problem.best.score, 0.0
+        self._age, self._patience, self.progress = 0, Patience(problem), 0.0
         super().constrain()
         self._next = unscored(problem.repaired(members.theta), members.links.copy())
         self.operators.constrain(self._next)

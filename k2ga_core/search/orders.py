@@ -58,3 +58,15 @@ def swapped(theta: np.ndarray, members: np.ndarray, rng: np.random.Generator) ->
     for member, (a, b) in zip(members.tolist(), pairs.tolist(), strict=True):
         result[member, a], result[member, b] = result[member, b], result[member, a]
     return result
+
+
+def ancestors(links: np.ndarray) -> np.ndarray:
+    """[column, other]: whether a path leads from the other to the column, in one network."""
+    n = len(links)
+    above = np.zeros((n, n), bool)
+    for child in fitted(np.arange(n, dtype=float)[None], links)[0].argsort().tolist():
+        for parent in links[child].tolist():
+            if parent >= 0:
+                above[child] |= above[parent]
+                above[child, parent] = True
+    return above

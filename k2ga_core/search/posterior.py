@@ -21,7 +21,7 @@ from k2ga_core.search.problem import Problem
 
 MOST_EXACT_COLUMNS = 12
 _NEGLIGIBLE = 15.0  # nats below a column's best set that fits
-_SAMPLES, _BURN_IN, _POOL_GENERATIONS = 2000, 200, 3
+_SAMPLES, _BURN_IN, _POOL_GENERATIONS = 2000, 200, 20
 
 
 class ParentSets(NamedTuple):
@@ -36,7 +36,7 @@ def edge_posteriors(problem: Problem) -> np.ndarray:
     """P(edge | table) as [child, parent]."""
     if problem.columns <= MOST_EXACT_COLUMNS:
         return exact(all_sets(problem))
-    settings = problem.settings.but(population_size=6, target_score=None, work_limit=None)
+    settings = problem.settings.but(target_score=None, work_limit=None)
     scout = Problem(problem.scorer, problem.rules, settings)
     operators = PooledOperators(scout)
     search = Evolution(scout, operators, problem.scorer.mutual_information())

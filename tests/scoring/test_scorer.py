@@ -100,7 +100,7 @@ def test_weights_give_the_weighted_likelihood():
         parameters = scorer.freedom[child] * (scorer.freedom[z] + 1)
         assert found == scorer.local(child, [z]) == scorer.extensions(child, [])[z]
         wanted = entropy([child, z]) - entropy([z]) - parameters
-        assert scorer.nats(found) == pytest.approx(wanted, abs=3)
+        assert scorer.nats(found) == pytest.approx(wanted, rel=2e-3)  # weights share classes
 
 
 @pytest.mark.parametrize("score", ["bdeu", "blend"])

@@ -130,3 +130,16 @@ def test_grafting_never_closes_a_cycle_or_loses_score():
         assert local.sum() >= before
         gains += local.sum() > before
     assert gains > 50
+
+
+def test_parents_that_each_lose_alone_are_found_together():
+    rng = np.random.default_rng(0)
+    codes = (rng.random((60, 10_000)) < 0.5).astype(np.uint8)
+    codes[0] = rng.random(10_000) < np.where(codes[1:6].all(axis=0), 0.9, 0.4)
+    problem = problem_for(codes, score="blend", edge_penalty=None, max_new_connections=0)
+    method = make_method(problem)
+    for _ in range(3):
+        method.step()
+    assert len(lists_of(problem.best.parents)[0]) < 5
+    method.step()
+    assert lists_of(problem.best.parents)[0] == [1, 2, 3, 4, 5]

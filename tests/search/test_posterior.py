@@ -36,6 +36,16 @@ def test_sampled_posteriors_come_close_to_the_exact_ones(seed):
     assert np.abs(found - posterior.exact(sets)).max() < 0.05
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_posteriors_from_the_pruned_pool_mostly_agree_with_those_from_every_set(seed):
+    codes = naive.random_codes(np.random.default_rng(seed), 300, [2] * 13)
+    problem = problem_for(codes, max_parents=3, edge_penalty=None)
+    assert problem.columns > posterior.MOST_EXACT_COLUMNS
+    exact = posterior.exact(posterior.all_sets(problem))
+    wrong = np.abs(posterior.edge_posteriors(problem) - exact)
+    assert wrong.mean() < 0.05 and (wrong < 0.2).mean() > 0.9  # a chain may keep to one mode
+
+
 @pytest.mark.parametrize("columns", [5, 16])
 def test_a_posterior_start_points_at_the_one_real_connection(columns):
     codes = np.random.default_rng(0).integers(2, size=(columns, 500))

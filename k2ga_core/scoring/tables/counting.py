@@ -20,7 +20,7 @@ from k2ga_core.compute.machine import (
     weigh_block,
 )
 from k2ga_core.limits import PARENTS
-from k2ga_core.scoring.tables.layout import TILE, Rows
+from k2ga_core.scoring.tables.layout import FEW, TILE, Rows
 
 BATCH = 64  # cells counted together
 NEXT, END, HELD, TILE_END, TABLE = range(5)
@@ -114,16 +114,34 @@ def first_row(cells: Cells, side: int, cell: int) -> int:
 
 
 @inline
+def _costs(states: int, pieces: float, cells: int, length: int) -> tuple[float, float]:
+    """The cost of one column, by bits and by rows."""
+    by_bits = (states - 1) * pieces * _BIT_COST + states * cells * _TERM_COST
+    return by_bits, length * _ROW_COST + min(states * cells, length) * _TERM_COST
+
+
+@inline
 def ranks_by_bits(rows: Rows, cells: Cells, side: int, total: int) -> int:
     """How many of the ranked columns are cheaper to count by bits, in these `total` cells."""
     rank, length = len(rows.ranked) - rows.by_row.shape[1], rows.codes.shape[1]
+    pieces = float(cells.starts[side, total])
     while rank < len(rows.first) - 1:
-        states = rows.arity[rows.ranked[rank]]
-        by_bits = states * (cells.starts[side, total] * _BIT_COST + total * _TERM_COST)
-        if by_bits > length * _ROW_COST + min(states * total, length) * _TERM_COST:
+        by_bits, by_rows = _costs(rows.arity[rows.ranked[rank]], pieces, total, length)
+        if by_bits > by_rows:
             break
         rank += 1
     return rank
+
+
+@inner
+def pass_cost(rows: Rows, cells: int, ranks: int) -> int:
+    """About how many nanoseconds it takes to count and score some ranks in this many cells."""
+    length, cost = rows.codes.shape[1], 0.0
+    pieces = length / (1 + 64 / cells) / 2
+    for z in rows.ranked[:ranks]:
+        by_bits, by_rows = _costs(rows.arity[z], pieces, cells, length)
+        cost += min(by_bits, by_rows) if rows.arity[z] > FEW else by_bits
+    return int(cost)
 
 
 @inner

@@ -7,8 +7,8 @@ import numpy as np
 from k2ga_core.compute.cache import Cache, fetch, set_key, store
 from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.limits import TABLE_CELLS
-from k2ga_core.scoring.contract import ASKED, FOUND, IMPOSSIBLE, Scratch, implement
-from k2ga_core.scoring.tables.counting import partition, split
+from k2ga_core.scoring.contract import ASKED, EFFORT, FOUND, IMPOSSIBLE, Scratch, implement
+from k2ga_core.scoring.tables.counting import partition, pass_cost, split
 from k2ga_core.scoring.tables.formulas import BDS, BLEND, K2, priors
 from k2ga_core.scoring.tables.layout import Rows
 from k2ga_core.scoring.tables.passes import Prior, Space, sum_alone, sum_cells
@@ -95,6 +95,10 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
         sum_cells(rows, space, len(columns) % 2, count, prior, ranks, out)
         store(tables.passes, key, out)
 
+    supported = size == 0 or below[n * stride] <= tables.most_settings
+    if supported:  # as if nothing were cached, since that depends on the threads
+        scratch.tally[EFFORT] += pass_cost(rows, below[n * stride], n + 1)
+        scratch.tally[EFFORT] += pass_cost(rows, above[n * stride], ranks)
     parameters, edges = _cost(tables, child, parents)
     for z in range(n + 1):
         if scores[z] != IMPOSSIBLE:
@@ -103,7 +107,7 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
                 best = max(best, above[at] - below[at])
             edge = tables.breadth[child] * tables.breadth[z]
             scores[z] = best - parameters * rows.arity[z] - edges - edge
-    return size == 0 or below[n * stride] <= tables.most_settings
+    return supported
 
 
 @inline

@@ -4,7 +4,7 @@ import numpy as np
 
 from k2ga_core.scoring.contract import IMPOSSIBLE
 from k2ga_core.search.method import Greedy
-from k2ga_core.search.orders import fitted
+from k2ga_core.search.orders import ancestors
 from k2ga_core.search.population import as_lists, as_matrix
 
 _NEVER = IMPOSSIBLE // 4  # two of these still add up without overflow
@@ -70,8 +70,4 @@ class HillClimbing(Greedy):
                 self.gain[child, parent] = problem.scorer.local(child, rest, len(rest)) - scores[-1]
 
     def _find_ancestors(self) -> None:
-        lists, self.ancestors = as_lists(self.edges, self.problem.width), self.edges.copy()
-        for child in fitted(np.arange(len(lists), dtype=float)[None], lists)[0].argsort().tolist():
-            for parent in lists[child].tolist():
-                if parent >= 0:
-                    self.ancestors[child] |= self.ancestors[parent]
+        self.ancestors = ancestors(as_lists(self.edges, self.problem.width))

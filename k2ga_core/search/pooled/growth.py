@@ -18,11 +18,13 @@ from k2ga_core.scoring.contract import Scoring, Scratch, extensions, fits, scori
 from k2ga_core.search.pooled.pool import AGES, Pool, enter, holds
 
 # What to do with a set: pool it and its best extensions; do that for its subsets of one parent
-# less too; or go on adding a parent for as long as that finds a set that the pool takes.
-EXTEND, AROUND, CHAIN = range(3)
+# less too; or go on adding a parent for as long as that finds a set that the pool takes; or go on
+# adding the best parent even at a loss, since some parents pay only when several have joined.
+EXTEND, AROUND, CHAIN, WIDEN = range(4)
 
 # How many of a set's extensions are pooled: for the empty set, around a set in use, and otherwise.
 _KEPT_SINGLES, _KEPT_AROUND, _KEPT = 100, 32, 4
+_KEPT_WIDENING, _MOST_WIDENING = 5, 6
 
 
 class Requests(NamedTuple):
@@ -32,6 +34,7 @@ class Requests(NamedTuple):
     kind: np.ndarray
     parents: np.ndarray
     total: np.ndarray
+    slack: int  # how much a set may lose while it is widened
 
 
 class Room(NamedTuple):
@@ -48,11 +51,15 @@ def make_room() -> Room:
     )
 
 
-def make_requests(n: int, width: int, most: int) -> Requests:
+def make_requests(n: int, width: int, most: int, slack: int) -> Requests:
     following = np.empty(n + most, np.int64)
     following[:n] = -1
     return Requests(
-        following, np.empty(most, np.int8), np.empty((most, width), np.int16), np.zeros(1, np.int64)
+        following,
+        np.empty(most, np.int8),
+        np.empty((most, width), np.int16),
+        np.zeros(1, np.int64),
+        slack,
     )
 
 
@@ -149,10 +156,15 @@ def grow(
                     parents[size] = asked[i]
                     size += i != dropped
                 keep = _KEPT_SINGLES if size == 0 else _KEPT_AROUND if kind == AROUND else _KEPT
+                keep, slack = (_KEPT_WIDENING, requests.slack) if kind == WIDEN else (keep, 0)
                 while True:
-                    best = _extend(scoring, scratch, pool, rules, child, size, keep, room)
-                    if best < 0 or kind != CHAIN:
+                    best = _extend(scoring, scratch, pool, rules, child, size, keep, slack, room)
+                    if best < 0 or kind < CHAIN:
                         break
+                    if kind == WIDEN:
+                        slack += scratch.scores[best] - scratch.scores[n]
+                        if size + 1 == whole + _MOST_WIDENING:
+                            break
                     parents[size], size = best, size + 1
             number = requests.following[n + number]
 
@@ -166,11 +178,13 @@ def _extend(
     child: int,
     size: int,
     keep: int,
+    slack: int,
     room: Room,
 ) -> int:
     """Pool `room.parents[:size]`, and the `keep` best sets that add a parent to it and gain.
 
-    Returns the parent added in the best of those that was new to the pool, or -1.
+    Returns the parent added in the best of those that was new to the pool, or -1. With some
+    `slack`, it returns the best of all, even if that loses so much.
     """
     n, parents, best, ages = len(pool.size), room.parents, room.best, room.ages
     given = parents[:size]
@@ -181,7 +195,7 @@ def _extend(
     roomy, scores = extensions(scoring, scratch, child, given), scratch.scores
     if roomy:
         enter(pool, child, given, scores[n], ages)
-    found, bar = 0, scores[n]
+    found, bar = 0, scores[n] - slack
     for z in range(n if size < rules.max_parents else 0):
         if scores[z] > bar and rules.allowed[child, z]:
             at, found = min(found, keep - 1), min(found + 1, keep)
@@ -193,10 +207,12 @@ def _extend(
     onward = -1
     for i in range(found):
         parents[size] = best[i]
-        new = enter(pool, child, parents[: size + 1], scores[best[i]], ages)
+        new = scores[best[i]] > scores[n] and enter(
+            pool, child, parents[: size + 1], scores[best[i]], ages
+        )
         if new and onward < 0:
             onward = best[i]
-    return onward
+    return best[0] if slack and found else onward
 
 
 @kernel

@@ -3,10 +3,11 @@
 import numpy as np
 
 from k2ga_core.compute.team import Tasks
-from k2ga_core.scoring.contract import IMPOSSIBLE, WORK
+from k2ga_core.graph.constraints import Rules
+from k2ga_core.scoring.contract import EFFORT, IMPOSSIBLE, WORK
 from k2ga_core.search.connections import draw_partners
 from k2ga_core.search.evolution import Operators
-from k2ga_core.search.orders import fitted, mixed, swapped
+from k2ga_core.search.orders import ancestors, fitted, mixed, swapped
 from k2ga_core.search.pooled import growth
 from k2ga_core.search.pooled.grafting import graft
 from k2ga_core.search.pooled.moves import MOVES, make_walk
@@ -20,6 +21,8 @@ _STALE = 10  # generations for which the best member may stand still before a fr
 _EXPLORING = 0.1  # the share of a mutated member's columns that draw partners from C
 _FEWEST_EXPLORING = 6
 _SETTLING = 8  # exploring builds up over these first generations, in which refining gains more
+_WIDENING_SLACK = 25  # nats
+_MOVE_EFFORT = 400
 
 
 class PooledOperators(Operators):
@@ -95,6 +98,8 @@ class PooledOperators(Operators):
         self._generation += 1
         while self._seeds:
             self._grow(self._seeds.pop(0), growth.AROUND)
+        if self._generation >= 4 and self._generation.bit_count() == 1:
+            members = members.joined(self._widened(problem.best.parents))
         if self._grafted:
             members, self._grafted = members.joined(self._grafted), None
         members = members._replace(theta=problem.repaired(members.theta))
@@ -109,23 +114,36 @@ class PooledOperators(Operators):
                 active = active[asked & (after > before)[active]]
         return members
 
+    def _widened(self, links: np.ndarray) -> Population:
+        """Look for wide families in a network, among parents that would close no cycle.
+
+        Returns a member whose order suits each column's best set of such parents.
+        """
+        rules = self.problem.rules
+        allowed = np.ascontiguousarray(rules.allowed & ~ancestors(links).T)
+        self._grow(links[None], growth.WIDEN, rules._replace(allowed=allowed))
+        wished = links.copy()
+        for x, size in enumerate(self.pool.size):
+            held = self.pool.parents[x, :size]
+            wished[x] = held[(allowed[x, held] | (held < 0)).all(axis=1).argmax()]
+        return unscored(fitted(fitted(self.strangers(1).theta, links), wished), wished[None])
+
     def finish(self) -> None:
         self.problem.best = self.problem.best._replace(parents=gathered(self.problem))
 
-    def _grow(self, links: np.ndarray, kind: int) -> np.ndarray:
+    def _grow(self, links: np.ndarray, kind: int, rules: Rules | None = None) -> np.ndarray:
         """Grow the pool from the sets in `links`. Return which members had a set that was new."""
         problem, scorer, (size, n, width) = self.problem, self.problem.scorer, links.shape
         pool = self.pool = roomy(self.pool)
         pool.clock[0] += 1
-        requests = growth.make_requests(n, problem.width, size * n * (1 + width) + 1)
+        rules, most = rules or problem.rules, size * n * (1 + width) + 1
+        requests = growth.make_requests(n, problem.width, most, _WIDENING_SLACK * scorer.scale)
         asked, family = np.zeros(size, bool), np.empty(width, np.int16)
-        growth.request_sets(
-            requests, pool, problem.rules, problem.required, links, kind, asked, family
-        )
+        growth.request_sets(requests, pool, rules, problem.required, links, kind, asked, family)
 
         def job(thread: int, tasks: Tasks) -> None:
             scratch, room = scorer.scratch(thread), growth.make_room()
-            growth.grow(scorer.scoring, scratch, tasks, requests, pool, problem.rules, room)
+            growth.grow(scorer.scoring, scratch, tasks, requests, pool, rules, room)
 
         if total := int(requests.total[0]):
             problem.team.run(job, n, 3 * total * scorer.pass_seconds)
@@ -139,6 +157,8 @@ class PooledOperators(Operators):
         def job(thread: int, tasks: Tasks) -> None:
             walk = make_walk(n)
             refine(self.pool, users, walk, tasks, members, active, orders, seeds)
-            problem.scorer.scratch(thread).tally[WORK] += walk.counters[MOVES]
+            tally = problem.scorer.scratch(thread).tally
+            tally[WORK] += walk.counters[MOVES]
+            tally[EFFORT] += walk.counters[MOVES] * _MOVE_EFFORT
 
         problem.team.run(job, len(active), len(active) * n * 2e-6)
