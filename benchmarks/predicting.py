@@ -24,7 +24,7 @@ from k2ga_core.learning.rivals import RIVALS, rival_chances
 from k2ga_core.settings import Settings
 
 FOLDS = 5
-# A file among the real inputs or a table that scikit-learn brings, and its target; None is the last.
+# A real input or a table that scikit-learn brings, and its target. None is the last column.
 TUNED = {
     "telco-churn.csv": "Churn",
     "titanic.csv": "Survived",
