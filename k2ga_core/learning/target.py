@@ -9,6 +9,7 @@ from k2ga_core.data import Dataset
 from k2ga_core.graph.constraints import make_rules
 from k2ga_core.graph.structure import Arrows
 from k2ga_core.settings import Settings
+lazy from k2ga_core.network.drivers import observed_information
 lazy from k2ga_core.network.local.fitter import Fitter
 
 MOST_PARENTS = 100
@@ -31,7 +32,11 @@ def shaped(dataset: Dataset, arrows: Arrows, settings: Settings) -> Arrows:
     most = MOST_PARENTS if settings.max_parents == Settings.max_parents else settings.max_parents
     if len(own) >= most or {names[c] for c in allowed} <= own:
         return arrows
-    found = Fitter(dataset, settings.ess, True, aim, ()).importances(allowed)
+    fitter = Fitter(dataset, settings.ess, True, aim, ())
+    if len(allowed) > MOST_PARENTS:
+        bits = observed_information(fitter.grids, aim)
+        allowed.sort(key=lambda c: (names[c] not in own, -bits[c], names[c]))
+    found = fitter.importances(allowed[:MOST_PARENTS])
     helping = {names[c]: lost for c, (lost, error) in found.items() if lost > SURE * error}
     more = sorted(set(helping) - own, key=lambda name: (-helping[name], name))[: most - len(own)]
     added = {(name, target): helping[name] for name in more}

@@ -12,6 +12,7 @@ from k2ga_core.network.elimination import make_plan
 from k2ga_core.network.evidence import column_number, state_index
 from k2ga_core.network.grid import Grid, masses
 from k2ga_core.network.inference import EFFORT, TREE_CELLS, Answer, infer
+from k2ga_core.network.local.blanks import with_blanks
 from k2ga_core.network.local.protocol import Model, with_ancestors
 from k2ga_core.network.relationship import pair_counts
 
@@ -26,9 +27,8 @@ def ranking(model: Model, grids: Sequence[Grid], graph: nx.DiGraph, outcome: str
     joints, error = _modelled_pairs(model, grids, target, [target, *telling])
     bits = modelled = {names[column]: _information(joint) for column, joint in joints.items()}
     if len(dataset):
-        told = _ranges(grids[target])
-        bits = {names[g.number]: _observed_information(g, told) for g in grids}
-        rows = np.bincount(told, masses(dataset), GAP + 1)[:GAP]
+        bits = dict(zip(names, observed_information(grids, target), strict=True))
+        rows = np.bincount(_ranges(grids[target]), masses(dataset), GAP + 1)[:GAP]
         bits[names[target]] = _information(np.diag(rows / rows.sum()))
     ranked = pd.DataFrame(index=pd.Index(list(links), name="column"))
     ranked["information"] = [bits.get(name, 0.0) for name in links]
@@ -63,13 +63,20 @@ def rates(model: Model, grids: Sequence[Grid], target: int, columns: list[int]) 
     return answer
 
 
+def observed_information(grids: Sequence[Grid], target: int) -> list[float]:
+    """The bits that each column alone tells about the target, in the observed rows."""
+    told = _ranges(grids[target])
+    return [_beyond_chance(grid, told) for grid in grids]
+
+
 def _modelled_pairs(
     model: Model, grids: Sequence[Grid], outcome: int, columns: Collection[int]
 ) -> Answer:
     """Each column's joint distribution with the outcome, indexed [its state, outcome's state]."""
     own, used = grids[outcome], with_ancestors(model, [outcome, *columns])
     part = {child: local for child, local in model.items() if child in used}
-    if make_plan(list(part.values()), used, (), TREE_CELLS // int(own.states.max() + 1)):
+    whole = with_blanks(part)
+    if make_plan(list(whole.values()), whole, (), TREE_CELLS // int(own.states.max() + 1)):
         chances = own.by_state(infer(part, [outcome], {}).chances[outcome])
         joints = {c: np.zeros((grids[c].size, len(chances))) for c in columns}
         for state in np.flatnonzero(chances):
@@ -77,7 +84,9 @@ def _modelled_pairs(
             for column, each in joints.items():
                 each[:, state] = given[column] * chances[state]
         return Answer({c: grids[c].by_state(each) for c, each in joints.items()}, 0.0)
-    found = sampling.estimate(part, [(outcome, c) for c in columns], {}, EFFORT._replace(aim=0.002))
+    found = sampling.estimate(
+        whole, [(outcome, c) for c in columns], {}, EFFORT._replace(aim=0.002)
+    )
     joints = {c: grids[c].by_state(own.by_state(found.chances((outcome, c))).T) for c in columns}
     return Answer(joints, found.error)
 
@@ -99,7 +108,7 @@ def _ranges(grid: Grid) -> np.ndarray:
     return np.where(kinds[found] < 0, GAP, found).astype(np.uint8)
 
 
-def _observed_information(grid: Grid, outcome: np.ndarray) -> float:
+def _beyond_chance(grid: Grid, outcome: np.ndarray) -> float:
     """Less what chance alone would give, or a column of many states would always rank high."""
     counts = pair_counts(_ranges(grid), outcome, (GAP, GAP), grid.dataset.mass)
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]

@@ -20,7 +20,7 @@ type Factor = tuple[tuple[int, ...], np.ndarray]
 
 
 class Plan(NamedTuple):
-    """An order of elimination, the columns that it spares, and its cost for each row in cells."""
+    """An order of elimination, the columns that it spares, and the cells that a row needs."""
 
     families: Sequence[LocalModel]
     arity: dict[int, int]
@@ -35,11 +35,11 @@ def make_plan(
     """Take the smallest table first. None if that needs over `limit` cells."""
     arity: dict[int, int] = {}
     around: dict[int, set[int]] = {}
-    cells = 0
+    extra = 0  # what the models cost beyond a table's look-ups
     for family in families:
         sizes = {m: n for m, n in zip(family.members, family.shape, strict=True) if m in hidden}
         arity |= sizes
-        cells += (family.effort - 1) * math.prod(sizes.values())
+        extra += (family.effort - 1) * math.prod(sizes.values())
         for member in sizes:
             around.setdefault(member, set()).update(sizes)
 
@@ -47,7 +47,7 @@ def make_plan(
         return math.prod(map(arity.__getitem__, around[column])), column
 
     queue, order = sorted(entry(column) for column in around if column not in keep), []
-    cells += math.prod(arity[column] for column in keep)
+    cells, limit = math.prod(arity[column] for column in keep), limit - extra
     while queue and cells <= limit:
         size, column = heapq.heappop(queue)
         if column not in around or size != entry(column)[0]:

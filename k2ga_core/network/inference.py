@@ -8,6 +8,7 @@ import numpy as np
 from k2ga_core.data import GAP
 from k2ga_core.errors import K2GAError
 from k2ga_core.network.elimination import LOWEST, beliefs, eliminate, make_plan
+from k2ga_core.network.local.blanks import with_blanks
 from k2ga_core.network.local.protocol import LocalModel, Model, linked, with_ancestors
 from k2ga_core.network.local.tables import Given
 from k2ga_core.network.sampling import TOLERANCE, Effort, Estimate, Group, estimate
@@ -64,7 +65,8 @@ def joint(
 
 def _with_witnesses(model: Model, seen: Seen) -> tuple[dict[int, LocalModel], dict[int, int]]:
     """Evidence that leaves several slots open becomes a new child, known to be in slot 0."""
-    wider, known, witness = dict(model), {}, max(model)
+    wider, known = with_blanks(model, seen), {}
+    witness = max(wider)
     for column, fits in seen.items():
         if np.count_nonzero(fits) == 1:
             known[column] = int(fits.argmax())

@@ -34,6 +34,7 @@ from k2ga_core.network.evidence import (
 )
 from k2ga_core.network.grid import Grid
 from k2ga_core.network.inference import infer, joint
+from k2ga_core.network.local.blanks import with_blanks
 from k2ga_core.network.local.fitter import CYCLE, Fitter
 from k2ga_core.network.local.protocol import LocalModel, Model, blanket
 from k2ga_core.network.local.tables import Table
@@ -263,7 +264,7 @@ class Network:
                 raise K2GAError(
                     f"{name} must be a whole number from {low} to {high:,}, not {value!r}."
                 )
-        slots = sampling.draw(self.model, rows, rng := np.random.default_rng(seed))
+        slots = sampling.draw(with_blanks(self.model), rows, rng := np.random.default_rng(seed))
         drawn = {c: values.drawn(self._grids[c], slots[c], rng) for c in self.model}
         return pd.DataFrame({name: drawn[c] for c, name in enumerate(self.schema.names)})
 

@@ -97,7 +97,8 @@ def estimate(
             codes = draw(model, min(batch, max(wanted - found.draws, FIRST_DRAWS)), rng, known)
             found.add(codes, _weigh(model, codes, known, steps, rng))
             hopeless = effort.anneal and found.needs(enough) > most
-            wanted = 0 if hopeless else min(found.needs(effort.aim), most)
+            wanted = max(found.needs(enough), min(found.needs(effort.aim), most // 4))
+            wanted = 0 if hopeless else min(wanted, most)
         return found
 
     best = run(0, effort.work // 4 // sum(family.effort for family in model.values()))

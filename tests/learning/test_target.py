@@ -51,7 +51,9 @@ def test_the_predictor_survives_saving_and_any_order_of_rows_and_columns(result)
 
 
 def test_the_predictor_answers_questions_with_its_parents_unknown(result):
-    assert result.network.query("hit")["True"] == pytest.approx(0.5, abs=0.1)
+    rate = rows(1500)[0]["hit"].mean()
+    assert result.network.query("hit")["True"] == pytest.approx(rate, abs=0.03)
+    assert result.network.sample(3000)["hit"].mean() == pytest.approx(rate, abs=0.04)
     assert "boosted trees" in result.network.describe("hit")
 
 

@@ -37,17 +37,17 @@ class Predictor(Regression):
     made with the target's help.
     """
 
-    effort = 200
-
     def __init__(self, members: tuple[int, ...], features: Mapping[int, Features]) -> None:
         super().__init__(members, features)
+        self.effort = min(4_000, 600 * max(1, int(self._kinds.max())))
         dataset = self._own.grid.dataset
         if dataset.guessed is not None and dataset.guessed[self.child].any():
             dataset = dataset.take(~dataset.guessed[self.child])
         self._known, self._enough = dataset, dataset.size >= FEWEST_CASES
         if self._enough and (guessed := dataset.guessed) is not None:
             cases = np.ones(len(dataset)) if dataset.counts is None else dataset.counts
-            self.takes_gaps = [p for p in self.parents if guessed[p] @ cases >= FEWEST_GAPS]
+            gaps = {parent: guessed[parent] @ cases for parent in self.parents}
+            self.takes_gaps = {p: n / cases.sum() for p, n in gaps.items() if n >= FEWEST_GAPS}
 
     @cached_property
     def parts(self) -> Parts:

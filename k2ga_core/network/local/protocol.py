@@ -18,7 +18,7 @@ class LocalModel(ABC):
 
     effort = 1  # what one chance costs, in look-ups of a table
     positive = True  # whether no chance is zero
-    takes_gaps: Collection[int] = ()  # parents whose gap is a value to it, and is not summed out
+    takes_gaps: Mapping[int, float] = {}  # parents whose gap is a value to it, and how often
 
     def __init__(self, members: tuple[int, ...], shape: tuple[int, ...]) -> None:
         self.members, self.shape = members, shape
