@@ -87,3 +87,8 @@ def test_every_edge_of_any_run_has_its_chances(keywords):
     strengths = [each for *_, each in result.annotated_graph.edges(data="strength")]
     assert len(strengths) == len(result.edges)
     assert all(0 < each <= 1 for each in strengths)
+
+
+def test_an_arrow_that_points_at_the_target_only_to_predict_it_is_not_firm():
+    graph = learned(collider(), target="c").annotated_graph
+    assert graph.edges["d", "c"]["compelled"] and not graph.edges["d", "c"]["firm"]

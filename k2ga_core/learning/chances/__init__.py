@@ -45,7 +45,9 @@ def edge_chances(result: Result) -> pd.DataFrame:
     `strength` is the share of the networks that join the two. `direction` is the share of those
     that point from `source` to `target`, an edge that could point either way counting half.
     """
-    problem, graph = problem_of(result.dataset, result.settings, result.model), result.graph
+    # Arrows are turned toward a target only to predict it, so the rows are asked without one.
+    problem = problem_of(result.dataset, result.settings.but(target=None), result.model)
+    graph = result.graph
     names, halves = sorted(graph), Counter[Edge]()
 
     def count(edges: Iterable[Edge], settled: Callable[[str, str], bool], times: int) -> None:
@@ -90,6 +92,8 @@ def with_chances(result: Result) -> nx.DiGraph:
         for edge, share in ((source, target), direction), ((target, source), 1 - direction):
             if about := graph.edges.get(edge):
                 firm = about["compelled"] and share >= FIRM
+                if edge[1] == result.settings.target and not about["required"]:
+                    firm = firm and strength > 0.5
                 about.update(strength=strength, direction=round(share, 9), firm=firm)
     return graph
 

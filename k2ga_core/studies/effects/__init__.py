@@ -14,13 +14,13 @@ from k2ga_core.learning.result import Result
 from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
-from k2ga_core.studies.effects.question import Question, amounts, ask
+from k2ga_core.studies.effects.question import FEWEST_IN_A_STATE, Question, amounts, ask
 from k2ga_core.studies.effects.readings import Ordering, readings_of
 from k2ga_core.studies.effects.sample import Sample
 
 __all__ = ["Effect", "estimate"]
 
-_FEWEST_CASES, _FEWEST_IN_A_STATE, _FEWEST_UNITS = 30, 10, 5
+_FEWEST_CASES, _FEWEST_UNITS = 30, 5
 
 
 def estimate(
@@ -42,11 +42,18 @@ def estimate(
     question = ask(dataset, outcome, cause, state, values, evidence)
     sample = _enough(result, question, outcome, cause)
     seen = {} if evidence is None else {str(name): each for name, each in evidence.items()}
-    asked = {"outcome": outcome, "cause": cause, "state": question.state, "evidence": seen}
+    asked: dict[str, Any] = {
+        "outcome": outcome,
+        "cause": cause,
+        "state": question.state,
+        "evidence": seen,
+    }
     asked |= {"values": question.labels or None, "cases": int(sample.count.sum())}
     asked["code"] = _code(outcome, cause, state=state, values=values, evidence=seen or None)
     if dataset.schema.columns[cause].kind == "dates":
         asked["unit"] = "day"
+    if dataset.schema.columns[outcome].kind == "dates":
+        asked["outcome_unit"] = "days"
     graph, tiers = with_chances(result), result.settings.tiers
     ordering = Ordering(graph, tiers, cause, outcome)
     if outcome in ordering.earlier:
@@ -127,11 +134,19 @@ def _enough(result: Result, question: Question, outcome: str, cause: str) -> Sam
             )
         if (
             question.kind == "states"
-            and (count := counts[question.cause == end].sum()) < _FEWEST_IN_A_STATE
+            and (count := counts[question.cause == end].sum()) < FEWEST_IN_A_STATE
         ):
             raise K2GAError(
                 f'Only {count:,.0f} of the rows have "{cause}" at "{label}"; an effect needs '
-                f"{_FEWEST_IN_A_STATE} on each side. Compare other values, or give less evidence."
+                f"{FEWEST_IN_A_STATE} on each side. Compare other values, or give less evidence."
+            )
+    if question.state is not None:
+        hits = counts[question.outcome == 1].sum()
+        if min(hits, counts.sum() - hits) < FEWEST_IN_A_STATE:
+            raise K2GAError(
+                f'"{outcome}" is "{question.state}" in {hits:,.0f} of {counts.sum():,.0f} rows; an '
+                f"effect needs {FEWEST_IN_A_STATE} in that state and as many out of it. Name "
+                "another state, or give less evidence."
             )
     for name, column in (cause, given), (outcome, question.outcome[rows]):
         if np.ptp(column) == 0:

@@ -42,6 +42,7 @@ class Effect:
     cases: int
     code: str = field(repr=False)  # the line of Python that repeats it
     unit: str = "unit"
+    outcome_unit: str = ""
     doubts: Doubts = field(default=Doubts(), repr=False)
 
     def __str__(self) -> str:
@@ -55,7 +56,7 @@ class Effect:
         else:
             change = f'On average, each {self.unit} more of "{self.cause}"'
         among = " and ".join(f'"{name}" is {_seen(each)}' for name, each in self.evidence.items())
-        what, scale, units = f'"{self.outcome}"', 1, ""
+        what, scale, units = f'"{self.outcome}"', 1, f" {self.outcome_unit}".rstrip()
         if self.state is not None:
             what, scale, units = (
                 f"the chance that {what} is {self.state}",

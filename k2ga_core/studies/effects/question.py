@@ -9,6 +9,7 @@ import pandas as pd
 from k2ga_core.data import GAP, Dataset
 from k2ga_core.errors import K2GAError, unknown
 
+FEWEST_IN_A_STATE = 10
 _DAY = 86_400  # dates are held in seconds
 
 
@@ -95,6 +96,9 @@ def _change(
         if numbers is not None:
             return numbers, "slope", (), ()
         real = _real_states(dataset, name)
+        cases = np.bincount(dataset.codes[dataset.schema.names.index(name)], dataset.counts, GAP)
+        if len(common := [code for code in real if cases[code] >= FEWEST_IN_A_STATE]) > 1:
+            real = common
         values = states[real[0]], states[real[-1]]
     if not pd.api.types.is_list_like(values, allow_sets=False) or len(values := [*values]) != 2:
         raise K2GAError(f'values must be two values of "{name}", from and to, not {values!r}.')
