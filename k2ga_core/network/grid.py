@@ -154,6 +154,7 @@ def _fine_cuts(
 ) -> np.ndarray:
     """Up to `room` cuts beside those `kept`. A value that many rows share gets its own slot."""
     finite = np.isfinite(values)
+    rows: np.ndarray
     if mass is None:
         distinct, rows = np.unique(values[finite], return_counts=True)
     else:
