@@ -1,8 +1,8 @@
 """Resampling Alarm beside bnlearn's boot.strength, and how it scales over threads and workers.
 
-python -m benchmarks.resampling [--resamples 200]
+python -m benchmarks.resampling [--resamples 200] [--only-threads]
 
-Both sides use BDeu with a sample size of 1, and all cores. Neither is timed while it starts.
+Neither side is timed while it starts, but for K2GA's first run, which starts its processes.
 """
 
 import argparse
@@ -48,12 +48,12 @@ def bnlearn(table: pd.DataFrame, resamples: int) -> Iterator[Timing]:
         yield f"bnlearn, {CORES} processes", edges["seconds"][0], edges
 
 
-def ours(table: pd.DataFrame, resamples: int) -> Iterator[Timing]:
+def ours(table: pd.DataFrame, resamples: int, dask: bool) -> Iterator[Timing]:
     counts = sorted({CORES, *(2**power for power in range(CORES.bit_length()))}, reverse=True)
-    for count in counts:
+    for count, note in [(CORES, ", first run"), *((count, "") for count in counts)]:
         seconds, found = kit.timed(partial(k2ga.bootstrap, table, resamples, threads=count))
-        yield f"K2GA, threads: {count}", seconds, found.edges
-    for count in counts:
+        yield f"K2GA, threads: {count}{note}", seconds, found.edges
+    for count in counts if dask else ():
         loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
         with (
             LocalCluster(n_workers=count, threads_per_worker=1, **loopback) as cluster,
@@ -68,11 +68,14 @@ def ours(table: pd.DataFrame, resamples: int) -> Iterator[Timing]:
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("--resamples", type=int, default=200)
-    resamples = parser.parse_args().resamples
+    parser.add_argument("--only-threads", action="store_true")
+    options = parser.parse_args()
+    resamples, everything = options.resamples, not options.only_threads
     warm_up()
     table, truth = kit.table("alarm"), set(map(frozenset, kit.truth("alarm").graph.edges))
     rows = []
-    for name, seconds, edges in [*bnlearn(table, resamples), *ours(table, resamples)]:
+    peers = bnlearn(table, resamples) if everything else ()
+    for name, seconds, edges in [*peers, *ours(table, resamples, everything)]:
         strong = set(
             map(frozenset, edges[edges["strength"] > 0.5][["source", "target"]].to_numpy())
         )

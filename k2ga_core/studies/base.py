@@ -137,8 +137,8 @@ class BaseStudy(ABC):
     @abstractmethod
     def _work(self, executor: Executor | None) -> None: ...
 
-    def _workers(self, executor: Executor | None, material: object) -> Workers:
-        return open_workers(executor, material, self.settings.threads)
+    def _workers(self, executor: Executor | None, material: object, brief: bool = False) -> Workers:
+        return open_workers(executor, material, self.settings.threads, brief)
 
     def _await(self, workers: Workers, future: Future) -> Any:
         """A task's result. The heartbeat goes on meanwhile."""

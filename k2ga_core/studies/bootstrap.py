@@ -18,7 +18,7 @@ import pandas as pd
 from k2ga_core.data import Dataset
 from k2ga_core.data.cases.splitting import half
 from k2ga_core.errors import K2GAError
-from k2ga_core.graph.structure import Edge, make_graph, vote_table
+from k2ga_core.graph.structure import Edge, Pattern, make_graph, vote_table
 from k2ga_core.learning.result import Result
 from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy, Table, seed_for, whole_number
@@ -26,6 +26,7 @@ from k2ga_core.studies.consensus import SETTLED, consensus_result
 from k2ga_core.studies.site import Site
 
 MOST_RESAMPLES = 100_000
+BRIEF_CELLS = 5_000_000  # past this, a resample's time goes to the kernels
 EDGE_FIELDS = ["resample", "parent", "child", "compelled"]
 
 
@@ -48,9 +49,10 @@ def learn_on_half(site: Site[tuple[Dataset, Settings]], number: int) -> np.ndarr
     dataset, settings = site.material
     ground = site.remembered("ground", lambda: site.ground(dataset, settings))
     settings = settings.but(seed=seed_for(settings.seed, number))
-    graph = site.learn(half(ground.dataset.observed, settings.seed), settings, ground.model).graph
+    arrows = site.learn(half(ground.dataset.observed, settings.seed), settings, ground.model).arrows
+    pattern = Pattern(dataset.schema.names, arrows.edges, {*arrows.pinned, *arrows.required})
     place = {name: i for i, name in enumerate(dataset.schema.names)}
-    lines = [(place[a], place[b], compelled) for a, b, compelled in graph.edges(data="compelled")]
+    lines = [(place[a], place[b], pattern.settled(a, b)) for a, b in arrows.edges]
     return np.array(lines, np.int16).reshape(-1, 3)
 
 
@@ -144,7 +146,8 @@ class Resampled(BaseStudy):
         self.names = self.prepared.schema.names
         material = self.prepared.dataset, self.light_settings
         numbers = ((number,) for number in range(self.done, self.planned))
-        with self._workers(executor, material) as workers:
+        brief = self.prepared.codes.size <= BRIEF_CELLS
+        with self._workers(executor, material, brief) as workers:
             for network in self._each(workers, learn_on_half, numbers):
                 self._count(network)
                 self._heartbeat()

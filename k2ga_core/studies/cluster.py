@@ -9,7 +9,7 @@ lazy import distributed
 
 from k2ga_core.errors import K2GAError
 from k2ga_core.studies.site import Site
-from k2ga_core.studies.workers import OwnThreads, Workers
+from k2ga_core.studies.workers import OwnThreads, RelievedThreads, Workers
 lazy from k2ga_core.studies import dask_workers
 
 CONNECT_SECONDS = 4
@@ -45,11 +45,11 @@ def connect(address: str | None) -> Iterator[Executor | None]:
         client.close()
 
 
-def open_workers(executor: Executor | None, material: object, threads: int | None) -> Workers:
-    """Workers whose tasks all see this material."""
+def open_workers(executor: Executor | None, material: object, threads: int | None, brief: bool) -> Workers:
+    """Workers whose tasks all see this material. `brief` tasks are many, and short."""
     site = Site(material)
     if executor is None:
-        return OwnThreads(threads, site)
+        return (RelievedThreads if brief else OwnThreads)(threads, site)
     if "distributed" in sys.modules and (workers := dask_workers.workers_for(executor, site)):
         return workers
     if not isinstance(executor, Executor):

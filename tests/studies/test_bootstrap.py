@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -10,7 +11,11 @@ import k2ga_core as k2ga
 from k2ga_core.graph.constraints import make_rules
 from k2ga_core.settings import Settings
 from k2ga_core.studies.consensus import consensus_edges
+from k2ga_core.studies import workers
+from k2ga_core.studies.interpreter import Interpreter
+from k2ga_core.studies.site import Site
 from tests import shared
+from tests.data import made_up
 from tests.studies.tables import THOROUGH, chain, collider, noise, with_gaps
 
 
@@ -152,3 +157,35 @@ def test_an_executor_that_is_shut_down_gives_a_message():
     executor.shutdown()
     with pytest.raises(k2ga.K2GAError, match="takes no more work"):
         k2ga.bootstrap(chain(), executor=executor)
+
+
+def test_other_processes_give_what_threads_give_and_one_that_dies_costs_nothing(monkeypatch):
+    table, plan, calls = collider(200), {"edge_penalty": 0, "ess": 10}, []
+    alone, call = k2ga.bootstrap(table, 40, threads=1, **plan), Interpreter.call
+    interpreter = Interpreter.rested() or Interpreter()
+    interpreter.rest()
+
+    def answer_thrice(self, *task):
+        if len(calls) == 3:
+            self.end()
+        calls.append(call(self, *task))
+        return calls[-1]
+
+    monkeypatch.setattr(Interpreter, "call", answer_thrice)
+    monkeypatch.setattr(workers, "WORTH_STARTING", 1e9)
+    learn = Site.learn
+
+    def wait_for_the_process(*given):
+        time.sleep(0.2 * (len(calls) < 3))
+        return learn(*given)
+
+    monkeypatch.setattr(Site, "learn", wait_for_the_process)
+    pd.testing.assert_frame_equal(k2ga.bootstrap(table, 40, threads=2, **plan).edges, alone.edges)
+    assert calls
+
+
+@pytest.mark.parametrize("model", ["tables", "smooth"])
+def test_a_panel_is_resampled_by_whole_people_under_either_model(model):
+    found = k2ga.bootstrap(made_up.panel(moving=4), 8, model=model, threads=1)
+    assert [set(edge) for edge in found.consensus().edges] == [{"t0", "t1"}]
+    assert found.consensus().model == model

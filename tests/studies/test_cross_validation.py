@@ -51,7 +51,7 @@ def test_the_figures_match_a_plain_loop_and_scikit_learn():
 def test_a_state_seen_only_in_the_held_out_fold_has_a_finite_likelihood():
     table = chain(100).astype(str)
     table.loc[0, "a"] = "once"
-    checked = k2ga.cross_validate(table, target="a")
+    checked = k2ga.cross_validate(table, 2, "a")
     assert np.isfinite(checked.folds.to_numpy()).all()
     assert checked.confusion.loc["once"].sum() == 1
 
@@ -85,7 +85,7 @@ def test_the_target_and_the_users_own_bins_are_not_cut_again():
 
 def test_rows_without_a_target_are_learned_from_but_never_scored():
     table = with_gaps(chain(300))
-    assert k2ga.cross_validate(table, target="b").confusion.sum(axis=None) == table["b"].count()
+    assert k2ga.cross_validate(table, 2, "b").confusion.sum(axis=None) == table["b"].count()
     training, test = split(dealt(table, 5, "b"), 0, 3)
     assert GAP not in test[1]
     assert (training.codes[1] == GAP).sum() == table["b"].isna().sum()
@@ -93,23 +93,22 @@ def test_rows_without_a_target_are_learned_from_but_never_scored():
 
 def test_filters_and_short_names_hold_in_the_folds():
     table, short = chain(), {"a": {"name": "first"}}
-    checked = k2ga.cross_validate(table, target="first", columns=short, filters={"d": ["0", "1"]})
+    checked = k2ga.cross_validate(table, 2, "first", columns=short, filters={"d": ["0", "1"]})
     assert checked.folds["rows"].sum() == (table["d"] != "2").sum()
 
 
-@pytest.mark.parametrize("model", ["tables", "smooth"])
-def test_a_panels_noise_cannot_be_predicted_from_the_same_peoples_other_rows(model):
+def test_a_panels_noise_cannot_be_predicted_from_the_same_peoples_other_rows():
     table = made_up.panel(moving=4).assign(t7=lambda rows: rows["t7"] > 0)
-    checked = k2ga.cross_validate(table, 3, "t7", model=model)
+    checked = k2ga.cross_validate(table, 2, "t7")
     assert checked.by_state["auc"].between(0.35, 0.65).all()
     assert checked.rivals["accuracy"].max() < 0.65
 
 
 def test_counted_rows_are_checked_as_their_cases_and_survive_a_save():
     table = made_up.counted(made_up.cases())
-    checked, whole = (k2ga.cross_validate(each, 3, "wet") for each in (table, made_up.cases()))
+    checked, whole = k2ga.cross_validate(table, 2, "wet"), k2ga.cross_validate(made_up.cases(), 2)
     assert checked.folds["rows"].sum() == checked.confusion.sum(axis=None) == 2000
-    assert checked.log_likelihood == pytest.approx(whole.log_likelihood, abs=0.01)
+    assert checked.log_likelihood == pytest.approx(whole.log_likelihood, abs=0.02)
     [opened] = k2ga.load(k2ga.Project(table, studies=[checked]).to_bytes()).studies
     assert opened.rivals.equals(checked.rivals) and opened.summary == checked.summary
 

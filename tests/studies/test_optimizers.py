@@ -25,15 +25,16 @@ def run(name, space, trials, measure, seed=0):
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_points_are_valid_settings_that_repeat_with_a_sample_size_only_where_it_applies(name):
     def measure(point):
-        return None if point["score"] == "aic" else -point["edge_penalty"]
+        return None if point.get("score") == "aic" else -point["edge_penalty"]
 
     points = run(name, FIT, 12, measure)
     assert points == run(name, FIT, 12, measure)
     assert points[:3] != run(name, FIT, 12, measure, seed=1)[:3]
-    assert len({point["score"] for point in points}) > 1
+    assert len({point.get("score") for point in points}) > 1
     for point in points:
         Settings.of(**keywords_of(point))
-        assert ("ess" in point) == (point["score"] in ("bdeu", "bds"))
+        assert ("ess" in point) == (point["model"] == "tables")
+        assert ("bins" in point) == (point.get("binning") == "quantile")
         assert 0 <= point["edge_penalty"] <= 8
         assert point["max_parents"] in range(1, 9)
 
@@ -54,7 +55,8 @@ def test_a_design_puts_one_point_in_each_slice(name):
 
 
 def test_a_grid_tries_each_point_once_and_then_ends():
-    space = FIT.within({"score": ["k2", "bic"], "edge_penalty": 1, "max_parents": (1, 3)})
+    fixed = {"model": "tables", "ess": 1, "binning": "learned", "edge_penalty": 1}
+    space = FIT.within({"score": ["k2", "bic"], "max_parents": (1, 3), **fixed})
     grid = make_optimizer("grid", space, 0, 50)
     points = [grid.ask(number) for number in range(7)]
     assert points.pop() is None

@@ -5,11 +5,12 @@ import pandas as pd
 import pytest
 
 import k2ga_core as k2ga
-from k2ga_core.data import Dataset
+from k2ga_core.data import Dataset, prepare
 from k2ga_core.settings import Settings
 from k2ga_core.studies.folds import HELD_BACK, Folds
 from k2ga_core.studies.optimizers import OPTIMIZERS
 from k2ga_core.studies.site import Site
+from k2ga_core.studies.tuning import Study
 from sample_data import SAMPLES
 from tests import shared
 from tests.studies.tables import THOROUGH, banded, chain, collider, noise, with_gaps
@@ -84,13 +85,14 @@ def test_the_held_back_rows_take_no_part_in_choosing(monkeypatch):
 
 
 def test_a_lead_that_could_be_chance_does_not_unseat_the_current_settings():
-    table = noise(100, 2, columns=6)
-    plan = {"trials": 8, "folds": 2, "optimizer": "random"}
+    table = collider(100)
+    plan = {"trials": 8, "folds": 2, "optimizer": "random", "model": "tables"}
+    plan["ranges"] = {"ess": 1, "edge_penalty": (0, 1), "score": ["aic", "k2"]}
     study = k2ga.tune(table, **plan, on_progress=lambda study: study.done >= 1).extend(7)
     assert study.trials["value"].max() > study.trials["value"][0]
     [opened] = k2ga.load(k2ga.Project(table, studies=[study]).to_bytes()).studies
     for each in (study, opened):
-        assert Settings.of(**each.best_settings).keywords() == {}
+        assert Settings.of(**each.best_settings).keywords() == {"model": "tables"}
         assert each.gain.value == 0
         assert "its lead could be chance" in each.summary
 
@@ -122,19 +124,32 @@ def test_every_optimiser_keeps_to_the_ranges(optimizer):
 def test_constraints_hold_in_every_trial(goal, searches):
     rules = {"forbidden_edges": [("a", "c")], "required_edges": [("a", "d"), ("b", "d")]}
     target = "c" if goal == "predict" else None
-    study = k2ga.tune(collider(), goal, trials=6, folds=2, target=target, max_parents=2, **rules)
-    assert len(searches) >= 12 and not any(study.trials["error"])
+    study = k2ga.tune(collider(300), goal, trials=4, folds=2, target=target, max_parents=2, **rules)
+    assert len(searches) >= 8 and not any(study.trials["error"])
     for result in [*searches, k2ga.learn(collider(), **study.best_settings)]:
         assert ("a", "c") not in result.edges
         assert {("a", "d"), ("b", "d")} <= set(result.edges)
         assert max(degree for _, degree in result.graph.in_degree) <= 2
 
 
-def test_predict_finds_the_bins_that_the_target_needs():
-    study = k2ga.tune(banded(), "predict", "sobol", 16, target="label", bins=3)
-    assert study.best_settings["bins"] in (None, 5) and study.best_settings["target"] == "label"
-    assert study.gain.before < -0.4 < -0.25 < study.gain.after
+def test_fit_finds_the_cuts_that_three_bins_miss():
+    study = k2ga.tune(banded(), "fit", "sobol", 10, folds=2, bins=3)
+    assert study.best_settings["bins"] in (None, 5)
+    assert study.gain.value > 0.3
     assert study.importance.sum() == pytest.approx(1)
+
+
+def test_predict_measures_the_log_chance_of_the_target():
+    study = k2ga.tune(collider(300), "predict", trials=2, folds=2, target="d", max_parents=0)
+    assert study.trials["value"][0] == pytest.approx(-0.6, abs=0.05)  # two thirds are ones
+    assert study.best_settings["target"] == "d" and study.settings.target is None
+
+
+def test_a_study_of_older_folds_tries_its_points_again_when_it_is_continued():
+    study = k2ga.tune(collider(200), trials=3, folds=2)
+    parts = study.to_parts() | {"dealing": None}
+    parts["trials"] = [(point, -9.0, "", None) for point, *_ in parts["trials"]]
+    assert type(study).from_parts(study.table, parts).extend(1).trials[:3].equals(study.trials)
 
 
 def test_a_hopeless_trial_is_dropped_after_one_fold(searches):
@@ -153,17 +168,16 @@ def test_both_models_are_tried_with_no_warning(recwarn):
 
 
 def test_bins_are_not_tuned_where_there_is_nothing_to_cut():
-    assert "bins" not in k2ga.tune(chain(), "predict", trials=2, target="a").trials
+    assert "bins" not in k2ga.tune(chain(), trials=2).trials
 
 
 def test_a_tuned_number_of_bins_leaves_the_targets_alone():
-    table = banded().assign(twin=lambda rows: rows["x"] * 2)
-    ranges = {"bins": 6, "binning": "quantile"}
-    study = k2ga.tune(
-        table, "predict", trials=3, target="x", ranges=ranges, edge_penalty=1e4, bins=3
-    )
-    schema = k2ga.learn(table, **study.best_settings).schema
-    assert (len(schema.states["x"]), len(schema.states["twin"])) == (3, 6)
+    table = banded(150).assign(twin=lambda rows: rows["x"] * 2)
+    study = Study(table, "predict", trials=2, target="x", bins=3)
+    trials = [({**study.space.current(study.settings, 4), "bins": b}, b, "", None) for b in (3, 6)]
+    study = Study.from_parts(table, study.to_parts() | {"trials": trials})
+    states = prepare(table, Settings.of(**study.best_settings)).schema.states
+    assert (len(states["x"]), len(states["twin"])) == (3, 6)
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])

@@ -102,7 +102,8 @@ def portions(dataset: Dataset) -> np.ndarray | None:
 
 
 def _has_many_labels(outcome: Outcome, numbers: np.ndarray | None) -> bool:
-    if outcome.kind in ("dates", "constant", "empty"):
+    measured = outcome.column is not None and outcome.column.template != "{}"  # such as 12% or $40
+    if measured or outcome.kind in ("dates", "constant", "empty"):
         return False
     if numbers is not None:
         many = all_whole(np.nan_to_num(numbers[:_PAIRS]))
