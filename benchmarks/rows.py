@@ -17,7 +17,7 @@ from benchmarks import kit
 from k2ga_core.learning.learner import warm_up
 from tests.data.made_up import autoregressive, panel
 
-NETWORKS = "asia child insurance alarm hailfinder hepar2 win95pts barley".split()
+NETWORKS = ["asia", "child", "insurance", "alarm", "hailfinder", "hepar2", "win95pts", "barley"]
 BRIEF: dict[str, Any] = {"patience": 10}
 
 type Lines = Iterator[dict[str, object]]

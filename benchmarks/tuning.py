@@ -1,20 +1,30 @@
 """How long tuning takes beside pgmpy, and what it gains on rows that it never saw.
 
-python -m benchmarks.tuning [speed] [gain] [--trials 50] [--climbs 3] [--seeds 1]
+python -m benchmarks.tuning [speed] [gain] [--trials 30] [--seeds 1] [--goal fit] [--files ...]
 """
 
 import argparse
 from statistics import fmean
 
 import numpy as np
+import pandas as pd
 
 import k2ga_core as k2ga
 from benchmarks import kit
+from k2ga_core.data import GAP, Dataset
 from k2ga_core.learning.learner import warm_up
+from k2ga_core.learning.result import Result
+from k2ga_core.studies.goals import Fit, Predict
 
-TRAINING_ROWS = 500
-WITH_TEST_ROWS = ("plants", "dna")
-TABLES = (*WITH_TEST_ROWS, "alarm", "child", "insurance", "hepar2")
+FILES = {  # and what there is to predict
+    "titanic.csv": "Survived",
+    "telco-churn.csv": "Churn",
+    "bank-marketing.csv": "conversion",
+    "adult.data": None,
+    "flying-etiquette.csv": None,
+    "steak-survey.csv": None,
+    "sachs.txt": None,
+}
 
 
 def speed(trials: int, climbs: int) -> list[dict[str, object]]:
@@ -29,44 +39,52 @@ def speed(trials: int, climbs: int) -> list[dict[str, object]]:
     ]
 
 
-def gain(name: str, trials: int, seeds: int) -> dict[str, object]:
-    """Over the defaults: of the winner, and of the trial with the highest value, clear or not."""
-    whole = kit.table(name)
-    table = whole.head(TRAINING_ROWS)
-    test = kit.table(f"{name}-test") if name in WITH_TEST_ROWS else whole.iloc[TRAINING_ROWS:]
-    lines = []
-    for seed in range(seeds):
-        study = k2ga.tune(table, "fit", trials=trials, seed=seed)
-        top = study.trials.nlargest(1, "value")[study.space.names].dropna(axis=1)
-        lines.append(
-            [
-                k2ga.learn(table, **keywords | {"seed": seed}).network.log_likelihood(test)
-                for keywords in ({}, study.best_settings, top.to_dict("records")[0])
-            ]
-        )
-    before, winner, highest = np.transpose(lines)
+def gain(name: str, options: argparse.Namespace) -> dict[str, object]:
+    """Nats a row over the defaults, on rows that no trial saw."""
+    whole, target = k2ga.read_table(kit.BENCH.parent / "inputs" / name), FILES[name]
+    aim = {"target": target} if options.goal == "predict" else {}
+    lines, stood = [], 0
+    for seed in range(options.seeds):
+        rows = whole.sample(frac=1, random_state=seed)
+        table, test = rows[: (cut := min(options.rows, len(rows) * 2 // 3))], rows[cut:][:3000]
+        studies = [
+            k2ga.tune(table, options.goal, each, options.trials, folds=3, seed=seed, **aim)
+            for each in ("tpe", "random")
+        ]
+        stood += "stand" in studies[0].summary
+        tried = [aim, *(each.best_settings for each in studies)]
+        lines.append([held_out(k2ga.learn(table, **each | {"seed": seed}), test) for each in tried])
+    before, tpe, random = np.transpose(lines)
     return {
-        "table": name,
-        "defaults": f"{before.mean():.2f}",
-        "mean gain": f"{(winner - before).mean():+.3f}",
-        "least gain": f"{(winner - before).min():+.3f}",
-        "seeds with no change": f"{(winner == before).sum()} of {seeds}",
-        "highest value: mean gain": f"{(highest - before).mean():+.3f}",
-        "its least gain": f"{(highest - before).min():+.3f}",
+        "file": name,
+        "defaults": f"{before.mean():.3f}",
+        "TPE": f"{(tpe - before).mean():+.3f}",
+        "random": f"{(random - before).mean():+.3f}",
+        "seeds on which the defaults stood": f"{stood} of {options.seeds}",
     }
+
+
+def held_out(result: Result, rows: pd.DataFrame) -> float:
+    test, target = Dataset(result.schema, *result.schema.encode(rows)[:2]), result.settings.target
+    column = None if target is None else result.schema.names.index(target)
+    test = test if column is None else test.take(test.codes[column] != GAP)
+    return float((Predict() if target else Fit()).by_row(result.network, test, column).mean())
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
     parser.add_argument("parts", nargs="*", default=["speed", "gain"])
-    for name, default in (("trials", 50), ("climbs", 3), ("seeds", 1)):
+    for name, default in (("trials", 30), ("climbs", 3), ("seeds", 1), ("rows", 1000)):
         parser.add_argument(f"--{name}", type=int, default=default)
+    parser.add_argument("--goal", default="fit")
+    parser.add_argument("--files", nargs="+", default=list(FILES))
     options = parser.parse_args()
     warm_up()
     if "speed" in options.parts:
         print(kit.markdown(speed(options.trials, options.climbs)), end="\n\n", flush=True)
     if "gain" in options.parts:
-        print(kit.markdown(gain(name, options.trials, options.seeds) for name in TABLES))
+        names = [name for name in options.files if FILES[name] or options.goal == "fit"]
+        print(kit.markdown(gain(name, options) for name in names))
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ class Dataset:
 
         Weights are scaled to sum to Kish's effective number of cases, (Σw)² / Σw².
         """
-        cases = self.counts
+        cases = None if self.counts is None else self.counts.astype(float)
         if self.portions is not None:
             cases = self.portions if cases is None else self.portions * cases
         if self.weights is None:

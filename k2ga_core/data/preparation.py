@@ -183,7 +183,7 @@ def _settle_all(
     source: Source, rows: np.ndarray | None, roles: Roles, settings: Settings
 ) -> list[Outcome]:
     apart = roles.left_out(settings.lags)
-    cases = source.amounts(roles.counts, rows, True).astype(np.int64) if roles.counts else None
+    cases = source.amounts(roles.counts, rows, True) if roles.counts else None
 
     def one(name: str) -> Outcome:
         own = source.choices.get(name, _NO_CHOICES)

@@ -81,7 +81,8 @@ def fill(
 
     shares = np.array([mass.sum(where=missing) for missing in gaps]) / mass.sum()
     rounds = min(_MOST_ROUNDS, 2 + math.ceil(40 * max(shares.mean(), shares.max() / 3)))
-    parents = None
+    # The default score is keen enough to take the guesses' own regularities for edges.
+    settings, parents = settings.but(score=settings.score or "bdeu", model="tables"), None
     for done in range(rounds):
         brief = settings.but(**_BRIEF, seed=int(rng.integers(2**62)))
         scorer = make_scorer(ordered.filled(codes[number]), "tables", brief, team, position)

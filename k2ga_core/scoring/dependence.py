@@ -5,6 +5,9 @@ and 1 + 2 Σ ρx(k) ρy(k) over the lags k of a series. The edge's cost grows by
 charge is the same in both directions, so equivalent networks still tie.
 """
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from k2ga_core.data import Dataset
@@ -12,6 +15,7 @@ from k2ga_core.data.cases.likeness import Series, features, within_groups
 from k2ga_core.data.cases.steps import steps
 
 _MARGIN = 2.0  # nats, since the design effect is itself an estimate
+_CLEARLY = 0.2  # the rise in a correlation that is no accident
 _FEWEST_CASES = 5  # that a series is worth, however slowly it moves
 
 
@@ -38,7 +42,8 @@ def design_effects(dataset: Dataset) -> np.ndarray:
             pasts.setdefault(step.source, []).append(names.index(name))
     # Lags carry a series' memory themselves.
     series = None if dataset.times is None or pasts else Series(dataset.times, dataset)
-    alike, memories = np.zeros(len(names)), []
+    alike, memories, blocks = np.zeros(len(names)), [], []
+    small = np.minimum(dataset.schema.arity, 8).sum() <= min(len(dataset) / 5, 2e7 / len(dataset))
     for column, name in enumerate(names if series or groups is not None else ()):
         centred = features(dataset, column)
         if name in pasts:
@@ -46,8 +51,14 @@ def design_effects(dataset: Dataset) -> np.ndarray:
             centred -= np.linalg.lstsq(past @ past.T, past @ centred.T)[0].T @ past
         if groups is not None:
             alike[column] = within_groups(centred, groups, dataset.counts)
+            blocks += [centred] * bool(small and not pasts)
         if series:
             memories.append(series.memory(centred))
+    # The year varies within a person, but given their age it is a trait: the year of birth.
+    for column, rest in enumerate(_residuals(blocks) if blocks else ()):
+        assert groups is not None
+        if (given := within_groups(rest, groups, dataset.counts)) > alike[column] + _CLEARLY:
+            alike[column] = given
 
     effect = np.ones((len(names), len(names)))
     if groups is not None:
@@ -59,3 +70,12 @@ def design_effects(dataset: Dataset) -> np.ndarray:
         rows_to_a_case = len(dataset) / dataset.size if dataset.portions is not None else 1
         effect = np.maximum(effect, np.minimum(slow / rows_to_a_case, dataset.size / _FEWEST_CASES))
     return effect
+
+
+def _residuals(blocks: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """Each block of features [feature, row], less what all the other blocks explain of it."""
+    every = np.vstack(blocks)
+    gram = every @ every.T
+    precision = np.linalg.inv(gram + np.eye(len(gram)) * (1e-6 * gram.diagonal().max() + 1e-9))
+    for start, end in pairwise(np.cumsum([0, *map(len, blocks)])):
+        yield np.linalg.solve(precision[start:end, start:end], precision[start:end]) @ every

@@ -45,7 +45,9 @@ def connect(address: str | None) -> Iterator[Executor | None]:
         client.close()
 
 
-def open_workers(executor: Executor | None, material: object, threads: int | None, brief: bool) -> Workers:
+def open_workers(
+    executor: Executor | None, material: object, threads: int | None, brief: bool
+) -> Workers:
     """Workers whose tasks all see this material. `brief` tasks are many, and short."""
     site = Site(material)
     if executor is None:

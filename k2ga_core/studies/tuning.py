@@ -13,8 +13,8 @@ from k2ga_core.settings import Settings
 from k2ga_core.studies.base import BaseStudy, Table, whole_number
 from k2ga_core.studies.folds import DEALING, MOST_FOLDS, Folds
 from k2ga_core.studies.goals import GOALS, Fit, Gain, Measured, Search
-from k2ga_core.studies.optimizers.importance import importance
 from k2ga_core.studies.optimizers import OPTIMIZERS, make_optimizer
+from k2ga_core.studies.optimizers.importance import importance
 from k2ga_core.studies.space import Point, Space, keywords_of
 from k2ga_core.studies.trials import Running, Trial, attempt, proposals
 from k2ga_core.studies.workers import Workers

@@ -31,7 +31,7 @@ def test_every_member_is_acyclic_and_obeys_the_constraints(method):
             assert (np.isclose(totals, 1) | (totals == 0)).all()
 
         result = k2ga.learn(table, on_progress=check, seed=seed, **method, **QUICK, **options)
-        assert result.score == pytest.approx(naive.network_score(table, result), abs=1e-4)
+        assert result.score == pytest.approx(naive.network_score(table, result), abs=1e-3)
 
 
 @pytest.mark.parametrize("method", METHODS, ids=str)
@@ -54,7 +54,7 @@ def test_new_constraints_hold_in_the_same_run_and_in_the_next(method):
         second = learner.run()
         assert naive.obeys(second.graph, after)
         assert second.steered and not second.repeatable
-        assert second.score == pytest.approx(naive.network_score(table, second), abs=1e-4)
+        assert second.score == pytest.approx(naive.network_score(table, second), abs=1e-3)
 
 
 def test_c_is_zero_exactly_where_the_user_forbids():

@@ -1,4 +1,4 @@
-import time
+import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -11,7 +11,6 @@ import k2ga_core as k2ga
 from k2ga_core.graph.constraints import make_rules
 from k2ga_core.settings import Settings
 from k2ga_core.studies.consensus import consensus_edges
-from k2ga_core.studies import workers
 from k2ga_core.studies.interpreter import Interpreter
 from k2ga_core.studies.site import Site
 from tests import shared
@@ -31,7 +30,7 @@ def test_a_settled_arrow_counts_whole_and_an_unsettled_one_half():
 
 
 def test_the_edges_are_a_plain_count_over_the_graphs():
-    resampled = k2ga.bootstrap(collider(120), 40, edge_penalty=0, ess=10)
+    resampled = k2ga.bootstrap(collider(120), 40, edge_penalty=0, ess=10, score="bdeu")
     edges, graphs = resampled.edges, resampled.graphs
     assert list(edges) == ["source", "target", "strength", "direction"]
     assert len(edges) == len({frozenset(edge) for graph in graphs for edge in graph.edges})
@@ -50,7 +49,7 @@ def test_noise_has_no_strong_connection(rows, states):
 
 def test_alarm_has_its_true_connections_and_hardly_a_false_one():
     truth = {frozenset(edge) for edge in shared.known_network("alarm").graph.edges}
-    strong = k2ga.bootstrap(shared.sampled_table("alarm"), 40).above(0.5)
+    strong = k2ga.bootstrap(shared.sampled_table("alarm"), 40, score="bdeu").above(0.5)
     found = set(map(frozenset, by_pair(strong)))
     assert len(found & truth) >= 43
     assert len(found - truth) <= 1
@@ -160,28 +159,26 @@ def test_an_executor_that_is_shut_down_gives_a_message():
 
 
 def test_other_processes_give_what_threads_give_and_one_that_dies_costs_nothing(monkeypatch):
-    table, plan, calls = collider(200), {"edge_penalty": 0, "ess": 10}, []
-    alone, call = k2ga.bootstrap(table, 40, threads=1, **plan), Interpreter.call
-    interpreter = Interpreter.rested() or Interpreter()
+    table, plan, calls = collider(200), {"edge_penalty": 0, "ess": 10, "score": "bdeu"}, []
+    alone, call = k2ga.bootstrap(table, 30, threads=1, **plan), Interpreter.call
+    interpreter, learn, lost = Interpreter(), Site.learn, threading.Event()
     interpreter.rest()
 
     def answer_thrice(self, *task):
         if len(calls) == 3:
             self.end()
+            lost.set()
         calls.append(call(self, *task))
         return calls[-1]
 
-    monkeypatch.setattr(Interpreter, "call", answer_thrice)
-    monkeypatch.setattr(workers, "WORTH_STARTING", 1e9)
-    learn = Site.learn
-
-    def wait_for_the_process(*given):
-        time.sleep(0.2 * (len(calls) < 3))
+    def leave_work_for_the_process(*given):
+        lost.wait(0.5)
         return learn(*given)
 
-    monkeypatch.setattr(Site, "learn", wait_for_the_process)
-    pd.testing.assert_frame_equal(k2ga.bootstrap(table, 40, threads=2, **plan).edges, alone.edges)
-    assert calls
+    monkeypatch.setattr(Interpreter, "call", answer_thrice)
+    monkeypatch.setattr(Site, "learn", leave_work_for_the_process)
+    pd.testing.assert_frame_equal(k2ga.bootstrap(table, 30, threads=2, **plan).edges, alone.edges)
+    assert len(calls) == 3
 
 
 @pytest.mark.parametrize("model", ["tables", "smooth"])

@@ -49,7 +49,7 @@ def test_a_cluster_gives_what_threads_give_even_when_a_worker_is_killed_midway(c
         found = k2ga.bootstrap(table, executor=executor, on_progress=kill_one, **plan)
     assert len(pids) == 2 and killed and found.done == 280
     pd.testing.assert_frame_equal(found.edges, k2ga.bootstrap(table, **plan).edges)
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=120)
     assert pids[0] not in client.run(os.getpid).values()
 
 

@@ -8,12 +8,13 @@ import k2ga_core as k2ga
 from k2ga_core.data import Dataset, prepare
 from k2ga_core.settings import Settings
 from k2ga_core.studies.folds import HELD_BACK, Folds
+from k2ga_core.studies.goals import Fit, Measured
 from k2ga_core.studies.optimizers import OPTIMIZERS
 from k2ga_core.studies.site import Site
 from k2ga_core.studies.tuning import Study
 from sample_data import SAMPLES
 from tests import shared
-from tests.studies.tables import THOROUGH, banded, chain, collider, noise, with_gaps
+from tests.studies.tables import THOROUGH, banded, chain, collider, with_gaps
 
 
 @pytest.fixture
@@ -84,15 +85,18 @@ def test_the_held_back_rows_take_no_part_in_choosing(monkeypatch):
     assert other.gain != study.gain
 
 
-def test_a_lead_that_could_be_chance_does_not_unseat_the_current_settings():
-    table = collider(100)
-    plan = {"trials": 8, "folds": 2, "optimizer": "random", "model": "tables"}
-    plan["ranges"] = {"ess": 1, "edge_penalty": (0, 1), "score": ["aic", "k2"]}
-    study = k2ga.tune(table, **plan, on_progress=lambda study: study.done >= 1).extend(7)
+def test_a_lead_that_could_be_chance_does_not_unseat_the_current_settings(monkeypatch):
+    def luck(self, site, settings, part):
+        rng = np.random.default_rng([int(1000 * (settings.edge_penalty or 0)), part + 1])
+        return Measured.of(rng.normal(size=50))
+
+    monkeypatch.setattr(Fit, "values", luck)
+    table, plan = collider(100), {"trials": 12, "folds": 2, "optimizer": "random"}
+    study = k2ga.tune(table, **plan, on_progress=lambda study: study.done >= 1).extend(11)
     assert study.trials["value"].max() > study.trials["value"][0]
     [opened] = k2ga.load(k2ga.Project(table, studies=[study]).to_bytes()).studies
     for each in (study, opened):
-        assert Settings.of(**each.best_settings).keywords() == {"model": "tables"}
+        assert Settings.of(**each.best_settings).keywords() == {}
         assert each.gain.value == 0
         assert "its lead could be chance" in each.summary
 

@@ -193,10 +193,10 @@ def _lagged(
 def _in_pieces(dataset: Dataset, places: np.ndarray) -> tuple[Dataset, np.ndarray]:
     """Split each counted row that has a gap, so that its cases can get different guesses."""
     assert dataset.counts is not None
-    cases = dataset.counts.astype(np.int64)
+    cases = dataset.counts
     wanted = np.where((dataset.codes == GAP).any(axis=0), cases, 0)
     pieces = np.ceil(wanted * min(1, _MOST_PIECES / wanted.sum())).astype(np.int64).clip(1)
     rows = np.repeat(np.arange(len(cases)), pieces)
     nth = np.arange(len(rows)) - np.repeat(pieces.cumsum() - pieces, pieces)
     sizes = (cases // pieces)[rows] + (nth < (cases % pieces)[rows])
-    return replace(dataset.take(rows), counts=sizes.astype(float)), places[rows]
+    return replace(dataset.take(rows), counts=sizes), places[rows]

@@ -49,9 +49,13 @@ class Source:
                 f'"{name}" cannot be the {what}: it holds {self.shown(name, rows, wrong[0])}, and '
                 f"each must be {kind} from 0 up. Correct it, or filter those rows out."
             )
+        if whole and values.sum() >= 2**53:
+            raise K2GAError(
+                f'The counts in "{name}" sum to {values.sum():.3g}. Use them as weights.'
+            )
         if not values.any():
             raise K2GAError(f'"{name}" cannot be the {what}: it is 0 in every row. Name another.')
-        return values
+        return values.astype(np.int64) if whole else values
 
     def labels(self, name: str, rows: np.ndarray | None) -> np.ndarray:
         """Each row's value as a number from 0, in the order of the values. A blank is -1."""

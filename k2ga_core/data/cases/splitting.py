@@ -80,7 +80,7 @@ def deal(
 def _deal_counts(dataset: Dataset, sizes: np.ndarray, rng: np.random.Generator) -> Dealt:
     """`sizes` are the cases to hold back, and then those of each fold."""
     assert dataset.counts is not None
-    left = dataset.counts[dataset.order].astype(np.int64)
+    left = dataset.counts[dataset.order]
     if left.sum() < 10**9:  # NumPy's limit for draws that give each fold an exact size
         pieces = np.empty((len(left), len(sizes)), np.int64)
         for part, size in enumerate(sizes):
@@ -89,5 +89,5 @@ def _deal_counts(dataset: Dataset, sizes: np.ndarray, rng: np.random.Generator) 
     else:
         pieces = rng.multinomial(left, sizes / sizes.sum())
     rows, parts = np.nonzero(pieces)
-    split = replace(dataset.take(dataset.order[rows]), counts=pieces[rows, parts].astype(float))
+    split = replace(dataset.take(dataset.order[rows]), counts=pieces[rows, parts])
     return Dealt(split, (parts + HELD_BACK).astype(np.int16))
