@@ -25,8 +25,13 @@ SAMPLES = {
         "10,000 simulated readings of a patient monitor, in 37 columns. The true network is known.",
         FOLDER / "alarm-edges.csv",
     ),
+    "Orchard": Sample(
+        FOLDER / "orchard.csv",
+        "2,000 invented apple trees, in 13 columns, mostly of numbers. The true network is known.",
+        FOLDER / "orchard-edges.csv",
+    ),
     "Penguins": Sample(
         FOLDER / "penguins.csv",
-        "344 real penguins, in 8 columns, with measurements to bin and a few gaps.",
+        "344 real penguins, in 8 columns, with measurements and a few gaps.",
     ),
 }

@@ -1,9 +1,10 @@
 import pandas as pd
 import pytest
 
+from k2ga_core import learn
 from k2ga_core.data import prepare
 from k2ga_core.settings import Settings
-from sample_data import SAMPLES
+from sample_data import SAMPLES, orchard
 from tests.shared import known_network, shared_path
 
 
@@ -24,3 +25,11 @@ def test_a_drawn_sample_comes_from_its_network(title):
     assert edges == set(known_network(name).graph.edges)
     drawn = draw(load(shared_path(f"bench/networks/{name}.bif.gz")))
     assert drawn.to_csv(index=False, lineterminator="\n") == sample.path.read_text()
+
+
+def test_the_orchard_is_as_drawn_and_its_network_is_found():
+    sample = SAMPLES["Orchard"]
+    assert orchard.draw().to_csv(index=False, lineterminator="\n") == sample.path.read_text()
+    result = learn(sample.path, patience=10)
+    assert result.model == "smooth"
+    assert {*map(frozenset, result.edges)} == {*map(frozenset, pd.read_csv(sample.truth).values)}

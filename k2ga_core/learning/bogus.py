@@ -23,10 +23,10 @@ _BEYOND_DOUBT, _UNSEEN = 0.2, 5e-4
 _DEARER, _MARGIN = 4, 50  # times its gain, plus nats
 
 
-def price_out(scorer: Scorer, search: Callable[[np.ndarray | None], np.ndarray]) -> None:
-    """`search` gives a good network's parent lists, starting from an earlier one."""
+def price_out(scorer: Scorer, search: Callable[[np.ndarray | None], np.ndarray]) -> int:
+    """Returns how many it found. `search` gives a network's parent lists, from an earlier one's."""
     if not (judge := _Judge.of(scorer)):
-        return
+        return 0
     usual = scorer.nats(scorer.scoring.edge_costs[:, :-1]) - scorer.penalty
     extra, network = np.zeros((scorer.columns,) * 2), None
     for _ in range(_MOST_ROUNDS):
@@ -34,10 +34,11 @@ def price_out(scorer: Scorer, search: Callable[[np.ndarray | None], np.ndarray])
         families = [tuple(sorted(each[each >= 0].tolist())) for each in network]
         found = [each for child in range(len(network)) if (each := judge.weakest(child, families))]
         if not found:
-            return
+            break
         for child, parent, gain in found:
             extra[[child, parent], [parent, child]] += _DEARER * max(gain, 0) + _MARGIN
         scorer.charge(usual + extra)
+    return int(np.count_nonzero(extra)) // 2
 
 
 class _Judge:

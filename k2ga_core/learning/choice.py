@@ -15,8 +15,9 @@ from k2ga_core.data.thinning import thinned
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning import smooth_gaps
 from k2ga_core.learning.cuts import Cutter
-from k2ga_core.learning.problems import Show, rules_of, scorer_of, search_briefly
+from k2ga_core.learning.problems import EXAMINED, Show, rules_of, scorer_of, search_briefly
 from k2ga_core.learning.progress import Labels
+from k2ga_core.reading.spelling import counted
 from k2ga_core.scoring import make_scorer
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.settings import Settings
@@ -25,7 +26,7 @@ lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 
 _MOST_ROWS = 20_000
 _ROUNDS = 4  # of searching and recutting
-_CLEAR_LEAD = 0.03  # of the gain. Tables need one, since their last cuts are coarser than these.
+_DOUBT = 0.1  # the share of its gain that the smooth model forfeits if all its edges were bogus
 _MOST_INDICATORS = 4_000  # of the categories; the smooth model is not tried on more
 # A scale of words with fewer steps than this gains little from being a number.
 _STEPS_OF_NUMBERS, _STEPS_OF_WORDS = 3, 5
@@ -93,13 +94,17 @@ class _Trial:
             return smooth
         lead = self._gain(cut, "tables", other) - gain
         margin = f"{abs(lead):,.0f} nats on {round(self.sample.size):,} rows"
-        if lead <= 0:
+        bogus = EXAMINED[scorer].bogus_edges
+        if lead > 0:
+            reason = f"Probability tables fit better than lines and curves, by {margin}."
+        elif -lead < _DOUBT * gain * min(bogus / max((network >= 0).sum(), 1), 1):
+            reason = (
+                f"Probability tables fit about as well as lines and curves, within {margin}, "
+                f"and those mistook their own misfit for {counted(bogus, 'edge')}."
+            )
+        else:
             return smooth._replace(reason=f"Lines and curves fit better than tables, by {margin}.")
-        if lead <= _CLEAR_LEAD * gain:
-            reason = f"Lines and curves fit about as well as tables, within {margin}."
-            return smooth._replace(reason=reason)
         *_, (cut, other) = (cut, other), *rounds
-        reason = f"Probability tables fit better than lines and curves, by {margin}."
         return Choice("tables", reason, self.cut_like(cut), network=other)
 
     def smooth(self) -> tuple[Scorer, np.ndarray, Dataset]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,7 +21,14 @@ lazy from k2ga_core.learning import bogus
 type Show = Callable[[Problem, float], None]  # gets a brief search, and the share of a stage done
 
 _BRIEF_GENERATIONS = 3
-_examined: WeakKeyDictionary[Scorer, tuple[object, ...]] = WeakKeyDictionary()  # under what prior
+
+
+class Examination(NamedTuple):
+    prior: tuple[object, ...]  # the settings that the score depended on
+    bogus_edges: int
+
+
+EXAMINED: WeakKeyDictionary[Scorer, Examination] = WeakKeyDictionary()
 
 
 def rules_of(dataset: Dataset, settings: Settings) -> Rules:
@@ -42,12 +50,14 @@ def scorer_of(
     if model == "tables" and not (settings.learns_cuts and dataset.numbers):
         return scorer
     prior = type(scorer), settings.score, settings.ess, settings.edge_penalty, settings.min_rows
-    if like and like.dataset is dataset and _examined.get(like) == prior:
+    done = EXAMINED.get(like) if like and like.dataset is dataset else None
+    if like and done and done.prior == prior:
         scorer.scoring = scorer.scoring._replace(edge_costs=like.scoring.edge_costs)
     else:
-        bogus.price_out(scorer, partial(search_briefly, scorer, Settings(), show, 0))
+        search = partial(search_briefly, scorer, Settings(), show, 0)
+        done = Examination(prior, bogus.price_out(scorer, search))
     if not team.halted:
-        _examined[scorer] = prior
+        EXAMINED[scorer] = done
     return scorer
 
 

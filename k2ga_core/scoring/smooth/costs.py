@@ -11,7 +11,7 @@ _FALSE_EDGES = 0.005  # the chance that a table of independent columns gets an e
 # Nats a row. Misfit that is too slight to be seen on a sample can still make edges on a long table.
 _FLOOR, _LINEAR_FLOOR = 4e-4, 2e-5
 _LEAK = 4.0
-_OFF = -0.5
+_LENIENCE = 0.5  # nats off each edge where many are real, which finds more than it invents
 _DEAREST = 1e6  # times the rows, which no edge can earn
 
 
@@ -40,7 +40,7 @@ def edge_costs(
         gains = by_column(cases * information(moments.correlation**2), start)
         np.fill_diagonal(gains, 0)
         related = (gains > costs_at(chdtri(1, _FALSE_EDGES / pairs) / 2)).any(axis=1).sum()
-        nats = max(nats + _OFF, chdtri(1, _FALSE_EDGES * max(related**2 / 4, 1) / pairs) / 2)
+        nats = max(nats - _LENIENCE, chdtri(1, _FALSE_EDGES * max(related**2 / 4, 1) / pairs) / 2)
     return costs_at(nats)
 
 
