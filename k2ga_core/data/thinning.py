@@ -15,14 +15,16 @@ def row_order(dataset: Dataset) -> np.ndarray:
     keys += [dataset.codes[x] for x in by_name]
     for key in keys if dataset.weights is None else [*keys, dataset.weights]:
         values, own = np.unique(key, return_inverse=True)
-        distinct, ranks = np.unique(ranks * len(values) + own, return_inverse=True)
-        if len(distinct) == len(dataset):
-            break
+        ranks = np.unique(ranks * len(values) + own, return_inverse=True)[1] if ranks.any() else own
+        if ranks.max(initial=0) == len(dataset) - 1:
+            return np.argsort(ranks)
     return np.argsort(ranks, kind="stable")
 
 
 def thinned(dataset: Dataset, most: int) -> Dataset:
     """At most this many cases, evenly spread. Counts give the cases that their expansion would."""
+    if dataset.counts is None and len(dataset) <= most:
+        return dataset
     counts = np.ones(len(dataset), np.int64) if dataset.counts is None else dataset.counts
     if (cases := counts.sum()) <= most:
         return dataset

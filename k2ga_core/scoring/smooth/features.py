@@ -4,6 +4,7 @@ A column has the same features as a parent and as a child, so equivalent network
 """
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.polynomial import legendre
@@ -12,6 +13,7 @@ from scipy.special import ndtri
 from k2ga_core.data.dataset import Dataset
 from k2ga_core.data.scale import Scale
 from k2ga_core.data.schema import GAP
+from k2ga_core.scoring.smooth.lookup import look_up
 
 DEGREE = 6  # of the polynomials of the ranks, from which curves are made
 _FEWEST_CASES = 3  # a state that is rarer than this is no evidence
@@ -47,15 +49,20 @@ class Features:
     def line(self, values: np.ndarray) -> np.ndarray:
         if self.scale is None or self.straight:
             return _logged((values.clip(*self.ends) - self.centre) / self.unit, self.lean)
-        return ndtri(self.scale.share(values))
+        return look_up(values, self.scale.knots, self._heights[:, :1])[0]
 
-    def basis(self, values: np.ndarray) -> np.ndarray:
-        """Normal scores, and polynomials of the ranks."""
+    def basis(self, values: np.ndarray, curves: np.ndarray | None = None) -> np.ndarray:
+        """Normal scores and polynomials of the ranks, or these mixes of them. NaN gives zero."""
         assert self.scale
-        shares = self.scale.share(values)
-        basis = legendre.legvander(2 * shares - 1, DEGREE).T
-        basis[0] = ndtri(shares)
-        return basis
+        heights = self._heights if curves is None else self._heights @ curves.T
+        return look_up(values, self.scale.knots, heights)
+
+    @cached_property
+    def _heights(self) -> np.ndarray:
+        assert self.scale
+        heights = legendre.legvander(2 * self.scale.shares - 1, DEGREE)
+        heights[:, 0] = ndtri(self.scale.shares)
+        return heights
 
     def of(self, values: np.ndarray | None, codes: np.ndarray) -> np.ndarray:
         """[feature, row], with NaN for a gap."""
@@ -64,10 +71,12 @@ class Features:
         if self.numeric and values is not None:
             features[0] = self.line(values)
             if len(self.curves):
-                features[1:smooth] = self.curves @ self.basis(values)
-            features[:smooth, np.isnan(values)] = 0
-        features[smooth:] = codes == self.states[:, None]
-        features[:, codes == GAP] = np.nan
+                features[1:smooth] = self.basis(values, self.curves)
+            np.copyto(features[0], 0, where=np.isnan(values))
+        if len(self.states):
+            features[smooth:] = codes == self.states[:, None]
+        if (gaps := codes == GAP).any():
+            features[:, gaps] = np.nan
         return features
 
 
@@ -80,27 +89,35 @@ def straight_features(dataset: Dataset, column: int, plain: bool) -> Features:
     values, mass = dataset.values(column), dataset.mass
     if values is None:
         return indicators(dataset, column, plain)
-    known = ~np.isnan(values)
-    features = Features(_indicated(dataset, column, known, plain))
-    if not known.all():
-        values, mass = values[known], None if mass is None else mass[known]
-    finite = values[np.isfinite(values)]
-    if not len(finite) or (low := finite.min()) == (high := finite.max()):
+    counts, words = dataset.counts, np.empty(0, np.uint8)
+    low, high = values.min(), values.max()
+    if not np.isfinite([low, high]).all():
+        known = ~np.isnan(values)
+        words, values = _indicated(dataset, column, known, plain), values[known]
+        mass, counts = (None if each is None else each[known] for each in (mass, counts))
+        finite = values[np.isfinite(values)]
+        low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
+        values = values.clip(low, high)
+    if low >= high:
         return indicators(dataset, column, plain)
-    values = values.clip(low, high)
-    features = replace(features, numeric=True, ends=(low, high), unit=high / 2 - low / 2)
-    centre = np.average(values / features.unit, weights=mass) * features.unit
+    features = Features(words, numeric=True, ends=(low, high))
+    centre, unit = low / 2 + high / 2, high / 2 - low / 2  # so that nothing overflows
+    line = (values - centre) / unit
+    mean = line.mean() if mass is None else line @ mass / mass.sum()
+    centre += mean * unit
     if plain:
-        return replace(features, centre=centre)
-    cases = np.ones(len(values)) if dataset.counts is None else dataset.counts[known]
-    if min(cases @ (values > low), cases @ (values < high)) < _FEWEST_CASES:
-        return Features(features.states)
+        return replace(features, centre=centre, unit=unit)
+    unusual = (values > low, values < high)
+    if min(each.sum() if counts is None else counts @ each for each in unusual) < _FEWEST_CASES:
+        return Features(words)
+    unit *= np.sqrt(np.average((line - mean) ** 2, weights=mass))
     scale = Scale.of(values, mass)
-    line = (values - centre) / features.unit
-    unit = features.unit * np.sqrt(np.average(line**2, weights=mass))
+    if len(scale.knots) < 2:
+        return Features(words)
     lean, misfit = _best_lean((scale.knots - centre) / unit, scale.shares)
-    straight = misfit < _NEARLY_NORMAL
-    return replace(features, centre=centre, unit=unit, scale=scale, lean=lean, straight=straight)
+    if misfit < _NEARLY_NORMAL:
+        return replace(features, centre=centre, unit=unit, scale=scale, lean=lean)
+    return replace(features, scale=scale, straight=False)
 
 
 def _logged(values: np.ndarray, lean: float) -> np.ndarray:

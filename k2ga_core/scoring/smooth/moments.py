@@ -10,7 +10,7 @@ from k2ga_core.compute.kernels import kernel
 from k2ga_core.data.dataset import Dataset
 from k2ga_core.scoring.smooth.features import Features
 
-_BLOCK_CELLS, _FEWEST_ROWS = 2**21, 1_024
+_BLOCK_CELLS, _FEWEST_ROWS = 2**20, 2_048
 _MOST_ROUNDS, _SETTLED = 25, 0.2  # EM ends when no correlation moves by this many standard errors
 
 type Blocks = Callable[[], Iterator[tuple[np.ndarray, np.ndarray]]]
