@@ -18,8 +18,8 @@ from k2ga_core.scoring.smooth.features import Features, indicators, straight_fea
 from k2ga_core.scoring.smooth.scorer import SmoothScorer
 
 _MOST_ROUNDS, _MOST_ROWS = 8, 30_000
-# Nats a row. An edge that gains more is not examined, and one that gains less cannot be.
-_BEYOND_DOUBT, _UNSEEN = 0.2, 5e-4
+# Nats a row. A strong edge is examined only in a triangle; a slight one is lost on the sample.
+_STRONG, _SLIGHT = 0.2, 5e-4
 _DEARER, _MARGIN = 4, 50  # times its gain, plus nats
 
 
@@ -73,13 +73,15 @@ class _Judge:
             x: scorer.nats(whole - scorer.local(child, rest[x], len(parents))) for x in parents
         }
         for parent in sorted(gains, key=gains.__getitem__):
-            if gains[parent] > _BEYOND_DOUBT * cases or not scorer.team.going():
+            if not scorer.team.going():
                 return None
             shared = tuple(sorted(neighbours(child) & neighbours(parent)))
-            sets = [rest[parent], families[parent], shared]
+            sets = [shared]
+            if gains[parent] < _STRONG * cases:
+                sets += [rest[parent], families[parent]]
             if self._coarse is not None:
                 sets = [each for each in sets if self._coarse.intersection(each)]
-                if shared in sets and gains[parent] < _UNSEEN * (cases - _MOST_ROWS):
+                if shared in sets and gains[parent] < _SLIGHT * (cases - _MOST_ROWS):
                     return child, parent, gains[parent]
             if any(self._examiner.is_explained(child, parent, each) for each in sets):
                 return child, parent, gains[parent]

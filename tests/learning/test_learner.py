@@ -40,7 +40,7 @@ def test_it_finds_the_proven_optima_of_wine(score, optimum):
 @pytest.mark.parametrize(("name", "goal"), [("alarm", -105_067), ("mushroom", -75_500)])
 def test_it_reaches_the_known_scores_and_the_referee_agrees(name, goal):
     rows = shared.sampled_table(name) if name == "alarm" else shared.real_table(name)
-    result = k2ga.learn(rows, edge_penalty=0)
+    result = k2ga.learn(rows, score="bdeu", edge_penalty=0)
     assert result.score >= goal
     assert result.score == pytest.approx(shared.referee().bdeu(rows, result.graph), abs=0.01)
 
@@ -128,7 +128,7 @@ def test_ctrl_c_gives_a_learners_best_so_far_but_reaches_the_caller_of_learn(tab
 
 
 def test_an_edges_weight_is_what_the_score_loses_without_it(table):
-    result = k2ga.learn(table, edge_penalty=2, patience=2)
+    result = k2ga.learn(table, score="bdeu", edge_penalty=2, patience=2)
     codes = np.array([table[name].cat.codes for name in table])
     for parent, child, weight in list(result.graph.edges(data="weight"))[:8]:
         x, parents = int(child[1:]), [int(p[1:]) for p in result.graph.predecessors(child)]

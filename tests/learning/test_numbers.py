@@ -50,8 +50,8 @@ def test_a_chain_of_numbers_has_two_edges(rows, bend):
 
 
 def test_a_chain_keeps_two_edges_when_it_is_cut_into_ranges():
-    assert joined(quick(chain(5_000), model="tables")) == CHAIN
-    assert len(quick(chain(5_000), score="bdeu").edges) == 3
+    assert joined(quick(chain(20_000), model="tables")) == CHAIN
+    assert len(quick(chain(20_000), score="bdeu").edges) == 3
 
 
 @pytest.mark.parametrize("rows", [100, 30_000])
