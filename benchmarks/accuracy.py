@@ -54,7 +54,8 @@ def main(quick: bool) -> None:
         theirs = sum(usual if quick else min(peer_errors(name, seed).values()) for seed in SEEDS)
         lines.append(measure(name) | {"best peer's errors": theirs})
     ours, theirs = (sum(line[key] for line in lines) for key in ("errors", "best peer's errors"))
-    lines += [measure("barley", seeds=SEEDS[:1]), measure("barley", 150_000, SEEDS[:1])]
+    lines.append(measure("barley", seeds=SEEDS[:1]))
+    lines.append(measure("alarm" if quick else "barley", 150_000, SEEDS[:1]))
     for name in () if quick else ("many-states", "mushroom", "plants", "baudio", "link", "munin"):
         lines.append(measure(name, seeds=SEEDS[:1]))
     print(kit.markdown(lines))
