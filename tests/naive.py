@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from k2ga_core.scoring.tables.blend import PARTS, STRENGTHS, edge_cost, prior_shares
+from k2ga_core.scoring.tables.blend import PARTS, STRENGTHS, breadths, edge_cost, prior_shares
 
 
 def random_codes(rng, rows, arity):
@@ -48,8 +48,8 @@ def blend_score(codes, child, parents, ess=1.0):
 def local_score(codes, child, parents, score="bdeu", ess=1.0):
     """One family's score, straight from the textbook formulas."""
     if score == "blend":
-        freedom = codes.max(axis=1).astype(int)
-        costs = edge_cost(*codes.shape) + np.sqrt(freedom[child] * freedom[list(parents)])
+        breadth = breadths(codes.max(axis=1) + 1.0, codes.shape[1])
+        costs = edge_cost(*codes.shape) + breadth[child] * breadth[list(parents)]
         return blend_score(codes, child, parents, ess) - costs.sum()
     settings = Counter(tuple(row) for row in codes[list(parents)].T)
     cells = Counter(tuple(row) for row in codes[[*parents, child]].T)

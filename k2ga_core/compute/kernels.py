@@ -15,7 +15,7 @@ import numba
 from numba.core.compiler_lock import global_compiler_lock
 from platformdirs import user_cache_path
 
-OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CONFIG: Any = numba.config
 
 
@@ -37,7 +37,7 @@ def kernel(function: Any, keep: bool = True) -> Any:
     """A kernel that Python calls. If kept, it compiles once and then loads from disk."""
     usual, _CONFIG.CACHE_DIR = _CONFIG.CACHE_DIR, str(_CACHE_FOLDER)
     try:
-        compiled = numba.njit(cache=keep, **OPTIONS)(function)  # type: ignore[call-overload]
+        compiled = numba.njit(cache=keep, **OPTIONS)(function)
     except RuntimeError:  # no folder can be written, so it compiles at each start
         return kernel(function, keep=False)
     finally:
@@ -80,13 +80,13 @@ def _sealed(load_or_compile: Callable[[Any], Any], folder: Path, name: str) -> C
 
 def inner(function: Callable[..., Any]) -> Any:
     """A kernel that only other kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)  # type: ignore[call-overload]
+    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:
     """A small inner kernel, compiled into each of its callers."""
     options = OPTIONS | {"no_cpython_wrapper": True, "forceinline": True}
-    return numba.njit(**options)(function)  # type: ignore[call-overload]
+    return numba.njit(**options)(function)
 
 
 def pasted(function: Callable[..., Any]) -> Any:
@@ -95,4 +95,4 @@ def pasted(function: Callable[..., Any]) -> Any:
     Numba compiles all that a kernel calls once more for each layer, so a thin layer over a large
     kernel is best not to be one.
     """
-    return numba.njit(inline="always", **OPTIONS)(function)  # type: ignore[call-overload]
+    return numba.njit(inline="always", **OPTIONS)(function)

@@ -1,5 +1,7 @@
 """How well a column's parents explain it: one contract, with each model's score behind it."""
 
+from typing import Any
+
 lazy import numpy as np
 
 lazy from k2ga_core.compute.team import Team
@@ -23,7 +25,7 @@ def make_scorer(
 
     Made `like` an earlier scorer of the same dataset and model, it shares what the settings allow.
     """
-    kind = TableScorer if model == "tables" else SmoothScorer
+    kind: Any = TableScorer if model == "tables" else SmoothScorer
     alike = isinstance(like, kind) and like.dataset is dataset
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset

@@ -81,7 +81,7 @@ def scoring_kernel(function: Any) -> Callable[..., Any]:
         # The cache notices a change only in this package's source.
         return kernel(copy, keep=model.__module__.startswith("k2ga_core."))
 
-    return lambda scoring, *rest: copy_for(type(scoring.model))(scoring, *rest)
+    return lambda scoring, *rest: copy_for(scoring.model.__class__)(scoring, *rest)
 
 
 @inline

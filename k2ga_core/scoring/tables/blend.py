@@ -6,8 +6,8 @@ Both stand on a Dirichlet prior centred on the square roots of the child's share
 
 a family scores Σ over cells of h(A × share, n) − Σ over settings of h(A, n), at the best of four
 strengths A. So a table of near-certain rows and a table of mild leanings each get a prior that
-suits them, and a cell that no row falls in costs nothing. Each edge also pays `edge_cost`, and the
-square root of its two columns' degrees of freedom, which is how far chance moves the likelihood.
+suits them, and a cell that no row falls in costs nothing.
+Each edge also pays `edge_cost` and for its columns' `breadths`.
 """
 
 import math
@@ -30,7 +30,16 @@ type Lanes = tuple[int, int, int, int]
 
 def edge_cost(columns: int, cases: float) -> float:
     """Nats on top of the edge penalty. Few rows cannot tell among many pairs which are chance."""
-    return math.log(cases) / 5 + 1.3 * math.log1p(4 * columns / cases)
+    return max(2.3, math.log(cases) / 4) + 1.3 * math.log1p(4 * columns / cases)
+
+
+def breadths(states: np.ndarray, cases: float) -> np.ndarray:
+    """An edge pays the product of its two columns', in nats.
+
+    That is how far chance moves the likelihood: the root of the degrees of freedom, and up to
+    twice that where a pair's cells are nearly as many as the cases.
+    """
+    return np.sqrt((states - 1) * (1 + np.minimum(1, states / math.sqrt(cases))))
 
 
 def without_rare_states(codes: np.ndarray, cases: np.ndarray) -> tuple[np.ndarray, int]:

@@ -1,7 +1,7 @@
 """Lay a table out for counting: words of 64 rows, in each of which all rows weigh the same."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index spares numba a test for negatives
@@ -38,7 +38,8 @@ class Rows(NamedTuple):
 
 def make_rows(columns: list[np.ndarray], arity: np.ndarray, mass: np.ndarray | None) -> Rows:
     """`mass` is what each row counts for, or None if each counts once."""
-    classes, shift = ([(1, slice(None), len(columns[0]))], 0) if mass is None else _classes(mass)
+    whole: list[tuple[int, Any, int]] = [(1, slice(None), len(columns[0]))]
+    classes, shift = (whole, 0) if mass is None else _classes(mass)
     lengths = [-(-size // 64) for _, _, size in classes]
     n, words, at = len(columns), sum(lengths), 0
     codes = _aligned(n * words * 8).view(np.uint8).reshape(n, words * 64)

@@ -90,7 +90,7 @@ def _add(out: np.ndarray, z: int, total: Sum, blend: bool) -> None:
 
 
 @inline
-def _share(rows: Rows, cells: Cells, side: int, cell: int, prior: Prior) -> int:
+def _share(rows: Rows, cells: Cells, side: int, cell: int, prior: Prior) -> np.int64:
     return np.int64(prior.by_state[rows.codes[prior.column, first_row(cells, side, cell)]])
 
 

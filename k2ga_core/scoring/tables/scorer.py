@@ -47,7 +47,7 @@ class TableScorer(Scorer):
         scale = scale_for(size, n)
         cost = round(parameter_cost(name, size) * scale)
         most = int(size / max(settings.min_rows, 1))
-        breadth = np.rint(np.sqrt((rows.arity - 1) * scale * blends)).astype(np.int64)
+        breadth = np.rint(blend.breadths(rows.arity, size) * scale**0.5 * blends).astype(np.int64)
         model = Tables(rows, states, shares, breadth, score, settings.ess, cost, most, *caches)
         penalty = settings.penalty(n) + (blend.edge_cost(n, size) if blends else 0)
         seconds = 1e-6 + rows.codes.shape[1] * (100 + int(rows.arity.sum()) - n) * 5e-12
