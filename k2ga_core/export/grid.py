@@ -48,7 +48,7 @@ def step_places(graph: nx.DiGraph, width: float, height: float) -> list[tuple[fl
     acyclic = nx.is_directed_acyclic_graph(now)
     series = list(nx.lexicographical_topological_sort(now) if acyclic else sorted(now))
     fixed = [name for name in graph if str(name) not in known]
-    rows = {str(name): row for row, name in enumerate(series)}
+    rows: dict[str, float] = {str(name): row for row, name in enumerate(series)}
     rows |= {
         str(name): row + (len(series) - len(fixed)) // 2 + 0.5 for row, name in enumerate(fixed)
     }

@@ -94,7 +94,7 @@ def html(
 
 def _links(rows: Dataset, ranked: list[Stroke], outcomes: list[str]) -> list[Links]:
     """Those of each column that was asked about, and then the strongest of the rest."""
-    lists = []
+    lists: list[Links] = []
     for outcome in [*outcomes, None]:
         if outcome is None:
             some, title = ranked, f"The strongest {'other ' * bool(lists)}links"

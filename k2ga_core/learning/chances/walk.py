@@ -35,7 +35,7 @@ class _Users(NamedTuple):
 
 
 def draw(
-    choices: Choices, theta: np.ndarray, steps: np.ndarray, rng: np.random.Generator
+    choices: Choices, theta: np.ndarray, steps: list[int], rng: np.random.Generator
 ) -> np.ndarray:
     """A network after each of these numbers of further sweeps, as a mask for each column."""
     n, partners, theta = len(theta), choices.partners, theta.copy()
@@ -59,12 +59,12 @@ def draw(
 @inner
 def _late(partners: np.ndarray, theta: np.ndarray, own: float) -> int:
     """The bits of the partners that do not come before a column at `own`."""
-    late = 0
+    late = np.int64(0)
     for slot in range(len(partners)):
         if partners[slot] < 0:
             break
         late |= np.int64(theta[partners[slot]] >= own) << slot
-    return late
+    return int(late)
 
 
 @inner

@@ -149,7 +149,8 @@ def _between_values(
         def predict(new: Design, lines: np.ndarray) -> list[np.ndarray]:
             causes = *(np.full(len(lines), end) for end in ends), sample.cause[lines]
             means = [outcome(new.beside(splines(each))) for each in causes]
-            return [*means, usual := cause(new), *shapes.predict(around(usual)).T]
+            likely = cause(new)
+            return [*means, likely, *shapes.predict(around(likely)).T]
 
         return predict
 
