@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from sklearn.linear_model import Ridge
 
 import k2ga_core as k2ga
+from k2ga_core.studies.effects.models import ridge
 from tests.shared import shared_path
 
 IN_ORDER = [["z"], ["x"], ["y"]]
@@ -173,3 +175,12 @@ def test_rows_that_share_a_group_widen_the_interval():
 def test_a_bad_question_is_refused_with_the_way_out(result, outcome, options, message):
     with pytest.raises(k2ga.K2GAError, match=message):
         result.effect(outcome, "x", **options)
+
+
+def test_ridge_is_scikit_learns_and_shrinks_noise_more_than_signal():
+    rng = np.random.default_rng(8)
+    wide, noise, weight = rng.normal(size=(200, 30)), rng.normal(size=200), rng.uniform(1, 2, 200)
+    for target, penalty in (wide.sum(axis=1) + 0.01 * noise, 0.3), (noise, 300):
+        slopes, intercept = ridge(wide, target, weight)
+        slow = Ridge(penalty).fit(wide, target, weight)
+        assert [*slopes, intercept] == pytest.approx([*slow.coef_, slow.intercept_])

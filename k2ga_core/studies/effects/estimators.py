@@ -143,8 +143,8 @@ def _between_values(
     def fit(design: Design, seen: Sample) -> Predict:
         outcome = Model(design.beside(splines(seen.cause)), seen.outcome, seen.weight)
         cause = Model(design, rank(seen.cause), seen.weight)
-        around = curve(np.append(cause(design), [0, 1]), 5)
-        shapes = Ridge().fit(around(cause(design)), splines(seen.cause), seen.weight)
+        around = curve(np.append(fitted := cause(design), [0, 1]), 5)
+        shapes = Ridge().fit(around(fitted), splines(seen.cause), seen.weight)
 
         def predict(new: Design, lines: np.ndarray) -> list[np.ndarray]:
             causes = *(np.full(len(lines), end) for end in ends), sample.cause[lines]

@@ -6,12 +6,12 @@ import numpy as np
 from scipy.interpolate import BSpline
 from scipy.special import expit, ndtri
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.linear_model import LogisticRegression, RidgeCV
+from sklearn.linear_model import LogisticRegression
 
 from k2ga_core.data import Dataset
 from k2ga_core.data.scale import Scale
 from k2ga_core.studies.effects.question import amounts
-from k2ga_core.studies.effects.sample import Sample
+from k2ga_core.studies.effects.sample import MOST_TRAINING, Sample
 
 type Features = Callable[[np.ndarray], np.ndarray]  # from lines of the sample to a matrix
 
@@ -50,9 +50,15 @@ class Covariate:
         self._states = states[np.argsort(-counts, kind="stable")][:_MOST_STATES]
         self._ranks = np.full(257, _MOST_STATES)
         self._ranks[self._states] = np.arange(len(self._states))
+        self._kept: tuple[np.ndarray, np.ndarray] | None = None
+        if len(sample.row) <= MOST_TRAINING:  # each fold of each reading asks again
+            every = np.arange(len(sample.row))
+            self._kept = self.features(every), self.plain(every)
 
     def features(self, lines: np.ndarray) -> np.ndarray:
         """For a linear model: indicators; and a number as it is, by rank, and as a curve."""
+        if self._kept:
+            return self._kept[0][lines]
         states = 2.0 * (self._codes[lines, None] == self._states[len(self._states) <= 2 :])
         if self._numbers is None or self._scale is None:
             return states
@@ -65,6 +71,8 @@ class Covariate:
 
     def plain(self, lines: np.ndarray) -> np.ndarray:
         """For trees: one number."""
+        if self._kept:
+            return self._kept[1][lines]
         if self._numbers is None or self._scale is None:
             return self._ranks[self._codes[lines]]
         return np.nan_to_num(self._scale.share(self._numbers[lines]), nan=-1)
@@ -90,6 +98,22 @@ class Design:
         return Design(np.column_stack([self.wide, 5 * features]), plain)
 
 
+def ridge(wide: np.ndarray, target: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, float]:
+    """Slopes and intercept, at the penalty that generalised cross-validation prefers.
+
+    One Gram matrix serves every penalty, where `RidgeCV` passes over the rows for each.
+    """
+    means, mean = weight @ wide / weight.sum(), np.average(target, weights=weight)
+    root = np.sqrt(weight)
+    wide, target = (wide - means) * root[:, None], (target - mean) * root
+    sizes, axes = np.linalg.eigh(wide.T @ wide)
+    shrunk = sizes[:, None] + _PENALTIES
+    slopes = axes @ ((target @ wide @ axes)[:, None] / shrunk)
+    spare = np.maximum(len(target) - 1 - (sizes[:, None] / shrunk).sum(axis=0), 1e-9)
+    best = slopes[:, np.argmin(np.square(target[:, None] - wide @ slopes).sum(axis=0) / spare**2)]
+    return best, mean - means @ best
+
+
 class Model:
     """The mean of a target: logistic if it is 0 or 1, and else ridge regression.
 
@@ -100,10 +124,11 @@ class Model:
         self._binary = set(np.unique(target)) == {0, 1}
         self._trees = None
         if self._binary:
-            self._linear = LogisticRegression(alpha=2.0, solver="newton-cholesky", tol=1e-3)
+            logistic = LogisticRegression(alpha=2.0, solver="newton-cholesky", tol=1e-3)
+            logistic.fit(design.wide, target, sample_weight=weight)
+            self._slopes, self._intercept = logistic.coef_[0], logistic.intercept_[0]
         else:
-            self._linear = RidgeCV(_PENALTIES)
-        self._linear.fit(design.wide, target, sample_weight=weight)
+            self._slopes, self._intercept = ridge(design.wide, target, weight)
         if len(target) >= _FEWEST_FOR_TREES and design.plain.shape[1] > 2:
             fitted = self(design)
             spread = np.maximum(fitted * (1 - fitted), 0.02) if self._binary else 1
@@ -133,7 +158,7 @@ class Model:
             self._trees = trees
 
     def __call__(self, design: Design) -> np.ndarray:
-        score = design.wide @ self._linear.coef_.ravel() + self._linear.intercept_
+        score = design.wide @ self._slopes + self._intercept
         if self._trees:
             score += self._trees.predict(design.plain)
         return expit(score) if self._binary else score
