@@ -7,7 +7,7 @@ from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings
 
 _REAL_GAIN, _LARGE_GAIN = 0.1, 1.0  # nats. A wide network can gain crumbs for ever.
-_LEAST_WAIT = 0.8  # seconds of effort, which are about two on one core
+_LEAST_WAIT = 0.6  # seconds of effort, which are about two on one core
 _WAIT = 1.2  # times the effort up to the last large gain
 
 
