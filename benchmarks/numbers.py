@@ -87,7 +87,7 @@ def race(options: argparse.Namespace) -> list[dict[str, object]]:
 
 def size(_: argparse.Namespace) -> list[dict[str, object]]:
     warm_up()
-    lines = []
+    lines: list[dict[str, object]] = []
     for rows in (5_000, 1_000_000):
         values = np.random.default_rng(0).normal(size=(40, rows))
         for x in range(2, 40):

@@ -97,7 +97,7 @@ class _Trial:
         bogus = EXAMINED[scorer].bogus_edges
         if lead > 0:
             reason = f"Probability tables fit better than lines and curves, by {margin}."
-        elif -lead < _DOUBT * gain * min(bogus / max((network >= 0).sum(), 1), 1):
+        elif -lead < _DOUBT * gain * min(bogus / max(int((network >= 0).sum()), 1), 1):
             reason = (
                 f"Probability tables fit about as well as lines and curves, within {margin}, "
                 f"and those mistook their own misfit for {counted(bogus, 'edge')}."

@@ -41,7 +41,7 @@ class Cutter:
         if not len(rows) or not len(starts := _places(values, mass, column.cuts, zoom)):
             return None
         place = np.repeat(np.arange(len(starts) + 1), np.diff([0, *starts, len(rows)]))
-        terms = [([], parents[x])] if parents[x] else []
+        terms = [(list[int](), parents[x])] if parents[x] else []
         terms += [([p for p in each if p != x], [y]) for y, each in enumerate(parents) if x in each]
         gains = np.full((len(starts) + 2,) * 2, -math.log(min(len(starts) + 1, PLACES)))
         if zoom in _LOOKING and (y := self._hidden_child(dataset, x, parents, place)) is not None:

@@ -47,7 +47,7 @@ class Groundwork:
             rules, report = rules_of(dataset, first), partial(show, "gaps")
             dataset, network = gaps.fill(dataset, position, rules, first, team, report)
         scorer = scorer_of(dataset, choice.model, settings, team, choice.scorer, modelling)
-        if team.halted and (network is not None or dataset.has_gaps):
+        if team.halted:
             return Ground(choice.model, choice.reason, scorer, network)
         self._choice = choice._replace(dataset=dataset, scorer=scorer, network=None)
         return Ground(choice.model, choice.reason, scorer, None)

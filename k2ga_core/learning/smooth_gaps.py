@@ -38,7 +38,7 @@ def fill(
         return (own.T - moments.mean[spans[i]]) / moments.spread[spans[i]]
 
     donors, gaps = {}, dataset.codes == GAP
-    for i in np.flatnonzero(gaps.any(axis=1)[position]):
+    for i in np.flatnonzero(gaps.any(axis=1)[position]).tolist():
         rows, mass = _donor_rows(dataset, position[i])
         own = np.nan_to_num(features_of(dataset.take(rows), i))
         bend = np.einsum("dk,kl,dl->d", own, pull[spans[i], spans[i]], own)

@@ -94,7 +94,7 @@ def _estimated(blocks: Blocks, start: Moments, cases: float, going: Callable[[],
     """
     mean, spread, _, kurtosis, together = start
     assert together is not None
-    width, products = len(mean), 0.0
+    width, products = len(mean), np.zeros_like(together)
     for features, mass in blocks():
         rows = np.nan_to_num((features.T - mean) / spread) * np.sqrt(mass)[:, None]
         products += rows.T @ rows

@@ -70,7 +70,7 @@ def _list_features(gram: Gram, child: int, parents: np.ndarray, features: np.nda
 def _score(gram: Gram, without: float, with_child: float) -> int:
     """From the log determinants of the parents, without and with the child."""
     low, high = np.rint(gram.half_cases * without), np.rint(gram.half_cases * with_child)
-    return np.int64(low) - np.int64(high)
+    return int(low) - int(high)
 
 
 @inline
