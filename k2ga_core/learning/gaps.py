@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -85,7 +86,7 @@ def fill(
     settings, parents = settings.but(score=settings.score or "bdeu", model="tables"), None
     for done in range(rounds):
         brief = settings.but(**_BRIEF, seed=int(rng.integers(2**62)))
-        scorer = make_scorer(ordered.filled(codes[number]), "tables", brief, team, position)
+        scorer = make_scorer(replace(ordered, codes=codes[number]), "tables", brief, team, position)
         problem = Problem(scorer, rules, brief, start=parents)
         report(problem, done / rounds)
         method = make_method(problem)

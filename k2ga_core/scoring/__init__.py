@@ -29,9 +29,8 @@ def make_scorer(
     alike = isinstance(like, kind) and like.dataset is dataset
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
-    extra = surcharge(
-        dataset, scorer.freedom[np.argsort(position)], settings.penalty(len(position))
-    )
+    scored = dataset if model == "tables" or dataset.guessed is None else dataset.observed
+    extra = surcharge(scored, scorer.freedom[np.argsort(position)], settings.penalty(len(position)))
     if extra is not None:
         scorer.charge(extra[np.ix_(position, position)])
     return scorer

@@ -2,7 +2,8 @@
 
 Chance dependence between x and y grows by a design effect: 1 + (m - 1) ρx ρy in groups of m rows,
 and 1 + 2 Σ ρx(k) ρy(k) over the lags k of a series. The edge's cost grows by the same factor. The
-charge is the same in both directions, so equivalent networks still tie.
+charge is the same in both directions, so equivalent networks still tie. Filled gaps have a design
+effect too.
 """
 
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from k2ga_core.data.cases.steps import steps
 
 _MARGIN = 2.0  # nats, since the design effect is itself an estimate
 _CLEARLY = 0.2  # the rise in a correlation that is no accident
+_HARMLESS = 1.5  # cases to each in which a pair is known; an edge's usual cost covers so many
+_BLOCK = 4_096
 _FEWEST_CASES = 5  # that a series is worth, however slowly it moves
 
 
@@ -24,9 +27,11 @@ def surcharge(dataset: Dataset, freedom: np.ndarray, penalty: float) -> np.ndarr
 
     `freedom` is each column's number of free coefficients, and `penalty` an edge's usual cost.
     """
-    if dataset.groups is None and dataset.times is None:
+    effect = _guesswork(dataset)
+    if dataset.groups is not None or dataset.times is not None:
+        effect = design_effects(dataset) * (1 if effect is None else effect)
+    if effect is None:
         return None
-    effect = design_effects(dataset)
     per_coefficient = np.maximum(np.log(dataset.size / effect), 2) / 2
     charge = (effect - 1) * (penalty + _MARGIN + np.outer(freedom, freedom) * per_coefficient)
     np.fill_diagonal(charge, 0)
@@ -70,6 +75,19 @@ def design_effects(dataset: Dataset) -> np.ndarray:
         rows_to_a_case = len(dataset) / dataset.size if dataset.portions is not None else 1
         effect = np.maximum(effect, np.minimum(slow / rows_to_a_case, dataset.size / _FEWEST_CASES))
     return effect
+
+
+def _guesswork(dataset: Dataset) -> np.ndarray | None:
+    """Guesses repeat what the known cells show, chance included, as copies of those rows would."""
+    if (guessed := dataset.guessed) is None:
+        return None
+    if 2 * np.average(guessed, axis=1, weights=dataset.mass).max() < 1 - 1 / _HARMLESS:
+        return None
+    mass, both = np.ones(len(dataset)) if dataset.mass is None else dataset.mass, 0.0
+    for start in range(0, len(dataset), _BLOCK):
+        known = 1.0 - guessed[:, start : start + _BLOCK]
+        both += (known * mass[start : start + _BLOCK]) @ known.T
+    return 1 + 1.5 * np.maximum(dataset.size / np.maximum(both, 1) - _HARMLESS, 0)
 
 
 def _residuals(blocks: list[np.ndarray]) -> Iterator[np.ndarray]:
