@@ -10,6 +10,7 @@ import pytest
 import k2ga_core as k2ga
 from k2ga_core.graph.constraints import make_rules
 from k2ga_core.settings import Settings
+from k2ga_core.studies.bootstrap import Resampled, learn_on_half
 from k2ga_core.studies.consensus import consensus_edges
 from k2ga_core.studies.interpreter import Interpreter
 from k2ga_core.studies.site import Site
@@ -162,6 +163,9 @@ def test_other_processes_give_what_threads_give_and_one_that_dies_costs_nothing(
     table, plan, calls = collider(200), {"edge_penalty": 0, "ess": 10, "score": "bdeu"}, []
     alone, call = k2ga.bootstrap(table, 30, threads=1, **plan), Interpreter.call
     interpreter, learn, lost = Interpreter(), Site.learn, threading.Event()
+    study = Resampled(table, **plan)
+    interpreter.hold(Site((study.prepared.dataset, study.light_settings)))
+    assert len(interpreter.call(learn_on_half, 0))
     interpreter.rest()
 
     def answer_thrice(self, *task):
