@@ -35,8 +35,9 @@ def consensus_result(connections: pd.DataFrame, prepared: Prepared, settings: Se
     votes = [(place[a], place[b], way) for a, b, _, way in connections.itertuples(index=False)]
     edges = [(names[a], names[b]) for a, b in consensus_edges(votes, rules, arity)]
     fitted = fit_edges(free.dataset, edges, settings, free.model)
-    about = {"account": free.account, "model_reason": free.model_reason}
-    return replace(fitted, **about, stop_reason="consensus")
+    return replace(
+        fitted, account=free.account, model_reason=free.model_reason, stop_reason="consensus"
+    )
 
 
 def consensus_edges(

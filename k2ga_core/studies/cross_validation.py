@@ -163,10 +163,10 @@ class CrossValidated(BaseStudy):
     @property
     def by_state(self) -> pd.DataFrame:
         """For each state of the target: rows, f1, and auc (the area under its ROC curve)."""
-        each_state = {"labels": range(len(self.states)), "average": None, "zero_division": np.nan}
+        each_state: dict[str, Any] = {"labels": range(len(self.states)), "average": None}
         figures = {
             "rows": self.confusion.to_numpy().sum(axis=1),
-            "f1": self._forecast().figure(metrics.f1_score, **each_state),
+            "f1": self._forecast().figure(metrics.f1_score, **each_state, zero_division=np.nan),
         }
         areas = {state: metrics.auc(alarms, hits) for state, alarms, hits in self._curves()}
         frame = pd.DataFrame(figures, pd.Index(self.states, name="state"))
@@ -211,7 +211,7 @@ class CrossValidated(BaseStudy):
     def from_parts(cls, table: pd.DataFrame, parts: dict[str, Any]) -> Self:
         keywords = parts["settings"] | {"target": parts["target"]}
         study = cls(table, parts["planned"], **keywords).restore(parts)
-        study.states, study._dealing = tuple(map(str, parts["states"])), parts.get("dealing")
+        study.states, study._dealing = tuple(map(str, parts["states"])), parts.get("dealing") or 1
         for rows, edges, fit, bare, held, own, *more in parts["folds"]:
             mass, rivals = more or (rows, {})
             actual = held["actual"].to_numpy(np.uint8)
@@ -258,7 +258,7 @@ class CrossValidated(BaseStudy):
         joined = {by: np.vstack([each[by] for each in chances]) for by in chances[0]}
         return Forecast(np.concatenate(actual), np.concatenate(mass), joined)
 
-    def _curves(self) -> list[tuple[str, np.ndarray, np.ndarray]]:
+    def _curves(self) -> list[tuple[Any, ...]]:
         actual, mass, chances = self._forecast()
         return [
             (state, *metrics.roc_curve(holds, chances[NETWORK][:, code], sample_weight=mass)[:2])

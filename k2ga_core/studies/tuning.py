@@ -214,7 +214,10 @@ class Study(BaseStudy):
         study.work_limit = study.settings.but(work_limit=parts["work_limit"]).work_limit
         passed_over, dropped = (set(parts.get(name, ())) for name in ("passed_over", "dropped"))
         unnamed = "Held-out macro F1" if goal == "predict" else study.measure
-        study.measure, study._dealing = str(parts.get("measure", unnamed)), parts.get("dealing")
+        study.measure, study._dealing = (
+            str(parts.get("measure", unnamed)),
+            parts.get("dealing") or 1,
+        )
         for i, (point, value, error, gain) in enumerate(parts["trials"]):
             study.settings.but(**keywords_of(point))
             value = None if value is None else float(value)

@@ -1,5 +1,7 @@
 """How alike a column is in rows of one group, and in rows that are close in time."""
 
+import math
+
 import numpy as np
 
 from k2ga_core.data.dataset import Dataset
@@ -41,7 +43,7 @@ def within_groups(
 def differ_by_group(dataset: Dataset, groups: np.ndarray, column: int) -> bool:
     """Whether each group has a level of its own, which the next group's says nothing about."""
     centred, sizes = features(dataset, column), np.bincount(groups)
-    if within_groups(centred, groups) < max(_LEAST, _SURE / np.sqrt(sizes @ (sizes - 1) / 2)):
+    if within_groups(centred, groups) < max(_LEAST, _SURE / math.sqrt(sizes @ (sizes - 1) / 2)):
         return False
     means = np.array([np.bincount(groups, each)[sizes > 0] for each in centred]) / sizes[sizes > 0]
     return bool((means[:, 1:] * means[:, :-1]).sum() < 0.4 * (means**2).sum())
@@ -57,7 +59,7 @@ class Series:
         self.order = rows[np.lexsort((times[rows], groups[rows]))[:_LONGEST]]
         groups = groups[self.order]
         sizes = np.bincount(groups)
-        self.length = length = sizes @ sizes / len(groups)
+        self.length = length = float(sizes @ sizes / len(groups))
         self.lags = np.unique(np.geomspace(1, max(length / 2, 2), 24).round()).astype(int)
         self._pairs = [groups[lag:] == groups[:-lag] for lag in self.lags]
         shares = np.array([each.sum() for each in self._pairs]) / len(groups)

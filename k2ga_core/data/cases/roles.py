@@ -73,7 +73,11 @@ def may_have_roles(names: Sequence[str], arity: Sequence[int], settings: Setting
 
 def free_columns(source: Source, roles: Roles, settings: Settings) -> list[str]:
     """The columns that may be given a role: the user has not spoken of them as nodes."""
-    lists = [*settings.forbidden_pairs, *settings.forbidden_edges, *settings.required_edges]
+    lists: list[Sequence[str]] = [
+        *settings.forbidden_pairs,
+        *settings.forbidden_edges,
+        *settings.required_edges,
+    ]
     lists += [*settings.tiers, *settings.closed_tiers, settings.order]
     taken = {settings.target, *vars(roles).values()}.union(*lists)
     taken |= {

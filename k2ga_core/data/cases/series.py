@@ -76,7 +76,7 @@ def is_series(clock: Clock, dataset: Dataset) -> bool:
     needed = 1 if _usual(strides) else max(3, len(columns) // 2)
     series = Series(times, dataset)
     for column in columns:
-        needed -= series.memory(features(dataset, column)).any()
+        needed -= bool(series.memory(features(dataset, column)).any())
         if not needed:
             return True
     return False
