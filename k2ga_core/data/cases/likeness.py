@@ -80,8 +80,8 @@ class Series:
             return float(moves[self._pairs[i]].mean()) if self._pairs[i].any() else 0.0
 
         found = np.zeros(len(self.lags))
-        far = min(np.searchsorted(self.lags, max(self.length / 25, 4)), len(found) - 1)
-        if apart(0) < apart(int(far)) * (1 - max(_LEAST, _SURE * self._noise[0])):
+        far = min(int(np.searchsorted(self.lags, max(self.length / 25, 4))), len(found) - 1)
+        if apart(0) < apart(far) * (1 - max(_LEAST, _SURE * self._noise[0])):
             for i in range(len(found)):
                 if (alike := 1 - apart(i) / spread) < self._noise[i]:
                     break
