@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check benchmark
+.PHONY: run test bounds check benchmark
 
 run: .venv/installed
 	$(BIN)/streamlit run dashboard/app.py
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+bounds: .venv/installed-dev
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/scoring tests/search/test_pooled.py tests/search/test_paper.py
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
