@@ -65,7 +65,9 @@ def chromium() -> Iterator[Browser]:
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
-_IDLE = "document.querySelector('[data-test-script-state=notRunning]')"
+RUNNING = "[class*=st-key-stop-] button:enabled"
+# On a busy machine, a job's live frames follow each other with no pause.
+_IDLE = f"document.querySelector('[data-test-script-state=notRunning], {RUNNING}')"
 _DRAWN = "Math.max(0, ...[...document.querySelectorAll('[data-drawn]')].map(e => e.dataset.drawn))"
 
 

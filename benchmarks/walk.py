@@ -22,7 +22,6 @@ _MENUS = {"Learn": ["options", "constraints", "download", "open"], "Tune": ["ran
 _OPTIONS = {"Most parents": "max_parents", "Rows to a parent setting": "min_rows"}
 _STUDIES = {"Confidence": "Resample", "Check": "Cross-validate", "Tune": "Start"}
 _COLUMNS = ["island", "sex", "year", "bill_depth_mm"]
-_JOBS = "[class*=st-key-stop-] button:enabled"
 
 
 class Walk:
@@ -44,7 +43,7 @@ class Walk:
             act()
             self.steps[f"{self.view}: {act.__name__}"] += 1
             self.tab.settle()
-            expect(self.page.locator(_JOBS)).to_have_count(0)
+            expect(self.page.locator(browser.RUNNING)).to_have_count(0)
             assert not self.page.get_by_test_id("stException").count(), f"at step {step}"
             if step % 15 == 0 or step == steps:
                 self.check()

@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from benchmarks import browser
+from benchmarks.browser import RUNNING
 
-RUNNING = "[class*=st-key-stop-] button:enabled"
 STOP_JOBS = f"document.querySelectorAll('{RUNNING}').forEach(button => button.click())"
 
 

@@ -16,6 +16,8 @@ import pytest
 
 import k2ga_core as k2ga
 from k2ga_core.cli import main
+from k2ga_core.data import prepare
+from k2ga_core.settings import Settings
 from sample_data import SAMPLES
 
 COMMAND = [sys.executable, "-m", "k2ga_core.cli"]
@@ -92,13 +94,12 @@ def test_columns_gives_the_report_and_takes_the_overrides(run, tmp_path):
         "--columns year.use=no --filters island=Dream,Biscoe",
         path,
     )
-    result = k2ga.learn(
-        path,
+    settings = Settings.of(
         columns={"body_mass_g": {"name": "mass", "cuts": [3500, 5000]}, "year": {"use": False}},
         filters={"island": ["Dream", "Biscoe"]},
-        patience=1,
     )
-    assert said.json == {"summary": result.summary, "columns": result.columns.to_dict("records")}
+    result = prepare(path, settings)
+    assert said.json == {"summary": result.summary, "columns": result.report.to_dict("records")}
 
 
 def test_users_text_is_neither_markup_nor_terminal_codes(run, tmp_path):

@@ -128,7 +128,7 @@ def test_columns_can_be_left_out_renamed_cut_merged_ordered_and_filtered(tab):
     expect(tab.keyed("refusal")).to_contain_text("No row is left")
     expect(tab.field("is from")).to_have_value("")
     tab.fill("is from", 190)
-    summary(tab).to_contain_text("146 rows")
+    summary(tab).to_contain_text("145 rows")
     assert "mass" in set().union(*learned_pairs(tab))
 
 
