@@ -23,7 +23,7 @@ def wait_for_libraries() -> None:
 
 
 def wait(seconds: float = 0) -> bool:
-    """Wait for the kernels, at most so long, and say whether they are ready."""
+    """Wait for the usual kernels, at most so long, and say whether they are ready."""
     if seconds:
         start()
     return _finished.wait(seconds)
@@ -35,7 +35,10 @@ def _work() -> None:
             import_module(library)
         _imported.set()
         threading.Thread(target=_first_drawing, name="warm-up drawing", daemon=True).start()
-        import_module("k2ga_core.learning.learner").warm_up()
+        learner = import_module("k2ga_core.learning.learner")
+        learner.warm_up(everything=False)
+        _finished.set()  # a search that needs more compiles it as it goes
+        learner.warm_up()
     finally:
         _imported.set()
         _finished.set()

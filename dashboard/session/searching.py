@@ -12,7 +12,7 @@ from k2ga_core.settings import OPTIONS, Settings
 lazy from k2ga_core.data import Prepared
 lazy from k2ga_core.graph.constraints import make_rules
 lazy from k2ga_core.learning.fitting import fit
-lazy from k2ga_core.learning.learner import Learner
+lazy from k2ga_core.learning.learner import Learner, warm_up
 lazy from k2ga_core.learning.progress import Snapshot
 lazy from k2ga_core.learning.result import Result
 
@@ -84,7 +84,8 @@ def run_every_method(session: Session) -> None:
 
     def work(job: Job) -> None:
         # Drawing the page, or compiling, would be counted in the first method's time.
-        compiled(job)
+        if compiled(job):
+            warm_up()
         time.sleep(max(0, _DRAWING_SECONDS - job.seconds))
         for done, method in enumerate(names):
             if job.report(done / len(names), f"Running {method}"):

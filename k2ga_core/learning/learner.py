@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 type Table = pd.DataFrame | str | os.PathLike[str] | Prepared | Dataset
 OnProgress = Callable[[Snapshot], object]
 
-_warming, _warm = threading.Lock(), threading.Event()
+_BRIEFLY: dict[str, Any] = {"generations": 2, "population_size": 2, "threads": 1}
+_warming = threading.Lock()
 
 
 def learn(table: Table, *, on_progress: OnProgress | None = None, **keywords: Any) -> Result:
@@ -206,20 +208,34 @@ class Learner:
         )
 
 
-def warm_up() -> None:
-    """Compile every kernel, or load it from disk, by learning on a tiny table in each way."""
+def warm_up(everything: bool = True) -> None:
+    """Compile the kernels, or load them from disk, by learning on a tiny table in each way.
+
+    Without `everything`, only those of a default run on categories.
+    """
     with _warming:
-        if not _warm.is_set():
-            codes = np.random.default_rng(0).integers(-1, 3, (13, 40))
-            table = pd.DataFrame(
-                {x: pd.Categorical.from_codes(codes[x], [*"abc"]) for x in range(13)}
-            )
-            quick: dict[str, Any] = {"generations": 2, "population_size": 2, "threads": 1}
-            learn(table, **quick, gaps="state", required_edges=[("0", "1")])
-            learn(table, **quick, preset="paper", initial_connections="posterior")
-            learn(table, gaps="state", method="k2")
-            numbers = np.random.default_rng(0).normal(size=(3, 90)).cumsum(axis=0)
-            numbers[0, 0] = np.nan
-            for model in ("smooth", "auto"):
-                learn(pd.DataFrame(numbers.T), **quick, model=model)
-            _warm.set()
+        _warm_usual()
+        if everything:
+            _warm_others()
+
+
+@cache
+def _warm_usual() -> None:
+    learn(_tiny_table(), **_BRIEFLY, gaps="state").edge_chances  # noqa: B018
+
+
+@cache
+def _warm_others() -> None:
+    """In the order in which a user is likely to wait for them."""
+    table, numbers = _tiny_table(), np.random.default_rng(0).normal(size=(3, 90)).cumsum(axis=0)
+    numbers[0, 0] = np.nan
+    for model in ("auto", "smooth"):
+        learn(pd.DataFrame(numbers.T), **_BRIEFLY, model=model).edge_chances  # noqa: B018
+    learn(table, **_BRIEFLY, required_edges=[("0", "1")])
+    learn(table, **_BRIEFLY, preset="paper", initial_connections="posterior")
+    learn(table, gaps="state", method="k2")
+
+
+def _tiny_table() -> pd.DataFrame:
+    codes = np.random.default_rng(0).integers(-1, 3, (13, 40))
+    return pd.DataFrame({x: pd.Categorical.from_codes(codes[x], [*"abc"]) for x in range(13)})
