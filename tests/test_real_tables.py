@@ -40,7 +40,7 @@ def on_the_page(path, keywords, request):
         tab.fill("Bins", keywords["bins"])
         tab.visit("Learn")
     tab.learn()
-    tab.click("Download")
+    tab.menu("download")
     [result] = k2ga.load(tab.download("Save project")).runs
     expect(tab.keyed("table-summary")).to_contain_text(result.summary)
     return tab.edges(), result.columns, result.summary

@@ -1,6 +1,5 @@
 """Studies as background jobs. To add a kind, write its `Kind`, and the view that draws it."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +19,7 @@ from k2ga_core.studies.tuning import Study
 
 CONSENSUS = "consensus"
 _ENOUGH_TO_TELL = 5  # trials
+_SAME = {True: 0.1, False: 1e-9}  # nats in all, as between turns of one arrow; or nats a row
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,10 @@ def range_of(session: Session, dimension: Dimension) -> list[Any]:
 def makes_no_difference(study: Study) -> bool:
     """Whether enough trials have ended, all with the same value, to say that more would too."""
     values = study.trials["value"].dropna()
-    return len(values) >= _ENOUGH_TO_TELL and math.isclose(values.min(), values.max())
+    return (
+        len(values) >= _ENOUGH_TO_TELL
+        and values.max() - values.min() <= _SAME[study.goal == "search"]
+    )
 
 
 def learn_with_best(session: Session, study: Study) -> None:
