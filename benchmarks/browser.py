@@ -74,10 +74,11 @@ _DRAWN = "Math.max(0, ...[...document.querySelectorAll('[data-drawn]')].map(e =>
 class Tab:
     """One browser tab on the dashboard. `page` is Playwright's own."""
 
-    def __init__(self, page: Page, url: str) -> None:
+    def __init__(self, page: Page, url: str = "") -> None:
         self.page = page
         page.set_default_timeout(PATIENCE)
-        page.goto(url)
+        if url:
+            page.goto(url)
         self.settle()
 
     def stamp(self) -> int:

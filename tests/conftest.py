@@ -6,7 +6,7 @@
         tab.visit("Use")
         expect(tab.page.get_by_text("...")).to_be_visible()
 
-`open_tab(url=None, dark=False)` opens more. A test fails if a page asks anything of another origin,
+`open_tab(url=None)` opens more. A test fails if a page asks anything of another origin,
 opens an alert or shows an exception, or if the server logs a traceback.
 """
 
@@ -14,6 +14,7 @@ import os
 from urllib.parse import urlsplit
 
 import pytest
+from playwright.sync_api import expect
 
 from benchmarks import browser
 from benchmarks.browser import RUNNING
@@ -48,30 +49,35 @@ def context(chromium):
     return chromium.new_context(viewport={"width": 1366, "height": 768})
 
 
-@pytest.fixture
-def open_tab(context, server):
-    faults, logged = [], len(server.log.read_text())
-    context.clear_cookies()  # so that no test is offered another's work
+@pytest.fixture(scope="session")
+def faults(context, server):
+    found = []
 
     def check(url):
         parts = urlsplit(url)
         if parts.scheme not in ("data", "blob") and parts.netloc != urlsplit(server.url).netloc:
-            faults.append(f"asked for {url}")
+            found.append(f"asked for {url}")
 
-    def open_one(url=None, dark=False):
-        page = context.new_page()
-        page.emulate_media(color_scheme="dark" if dark else "light")
+    def watch(page):
         page.on("request", lambda request: check(request.url))
         page.on("websocket", lambda socket: check(socket.url))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.on("dialog", lambda dialog: (faults.append("opened an alert"), dialog.dismiss()))
-        return browser.Tab(page, url or server.url)
+        page.on("pageerror", lambda error: found.append(str(error)))
+        page.on("dialog", lambda dialog: (found.append("opened an alert"), dialog.dismiss()))
 
-    yield open_one
+    context.on("page", watch)
+    return found
+
+
+@pytest.fixture
+def open_tab(context, server, faults):
+    logged = len(server.log.read_text())
+    faults.clear()
+    yield lambda url=None: browser.Tab(context.new_page(), url or server.url)
     for page in context.pages:
         faults += page.get_by_test_id("stException").all_inner_texts()
         page.evaluate(STOP_JOBS)
         page.wait_for_function(f"!document.querySelector('{RUNNING}')")
+    for page in context.pages[1:]:
         page.close()
     log = server.log.read_text()[logged:]
     assert "Traceback" not in log, log
@@ -79,5 +85,16 @@ def open_tab(context, server):
 
 
 @pytest.fixture
-def tab(open_tab):
-    return open_tab()
+def tab(open_tab, context):
+    """The last test's page serves again, since loading its scripts takes seconds."""
+    if not context.pages:
+        return open_tab()
+    tab = browser.Tab(context.pages[0])
+    tab.close_menu()
+    if urlsplit(tab.page.url).path != "/":
+        tab.visit("Learn")
+    if tab.keyed("open").count():
+        tab.menu("open")
+        tab.click("Close this table")
+    expect(tab.page.get_by_text("Or try a sample")).to_be_visible()
+    return tab

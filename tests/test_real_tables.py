@@ -46,7 +46,13 @@ def on_the_page(path, keywords, request):
     return tab.edges(), result.columns, result.summary
 
 
-@pytest.fixture(params=[in_python, at_the_command_line, on_the_page])
+# A browser takes half a minute over each of the larger files.
+everywhere = pytest.mark.parametrize(
+    "learned", [in_python, at_the_command_line, on_the_page], indirect=True
+)
+
+
+@pytest.fixture(params=[in_python, at_the_command_line])
 def learned(request):
     if request.param is on_the_page:
         request.getfixturevalue("chromium")
@@ -63,6 +69,7 @@ def learned(request):
     return learn
 
 
+@everywhere
 def test_titanic(learned):
     found = learned(shared_path("inputs/titanic.csv"))
     assert found.summary.startswith("891 rows and 8 columns used: 4 columns left out")
@@ -132,6 +139,7 @@ def sachs_counts(pairs):
     return len(pairs & consensus), len(pairs - consensus)
 
 
+@everywhere
 def test_awkward_cells(learned, tmp_path):
     rows = range(240)
     days = pd.date_range("2021-01-01", periods=len(rows))

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.components.messages import attempt
 from dashboard.session.state import Source
@@ -96,13 +97,13 @@ def uploader(label: str, name: str, take: Callable[[Source], object]) -> None:
     count = st.session_state.get(f"{name}-uploads", 0)
 
     def arrived() -> None:
-        if file := st.session_state.get(f"{name}-{count}"):
+        if isinstance(file := st.session_state.get(f"{name}-{count}"), UploadedFile):
+            # Taken before it is freed: a rerun can cut this short, and then calls it again.
+            attempt(take, Source(file.name, file.getvalue()))
             st.session_state[f"{name}-uploads"] = count + 1
-            source, context = Source(file.name, file.getvalue()), get_script_run_ctx()
-            file.close()
+            context = get_script_run_ctx()
             if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
                 context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
-            attempt(take, source)
 
     st.file_uploader(label, key=f"{name}-{count}", on_change=arrived)
 

@@ -220,8 +220,10 @@ class CrossValidated(BaseStudy):
                 str(by): each.to_numpy(float).reshape(len(actual), len(study.states))
                 for by, each in {NETWORK: own, **rivals}.items()
             }
-            finite = all(np.isfinite(each).all() for each in (masses, *chances.values()))
-            if (actual >= len(study.states)).any() or not (finite and mass > 0):
+            sound = ((masses > 0) & np.isfinite(masses)).all() and all(
+                ((each >= 0) & (each <= 1)).all() for each in chances.values()
+            )
+            if (actual >= len(study.states)).any() or not (sound and mass > 0):
                 raise ValueError("a prediction is out of range")
             figures = whole_number("rows", rows, 1, 2**62), int(edges), float(fit), float(bare)
             forecast = None if study.target is None else Forecast(actual, masses, chances)

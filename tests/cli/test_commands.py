@@ -205,7 +205,9 @@ def test_cross_validation_gives_its_figures(run):
 
 
 def test_tune_gives_its_trials_and_the_best_settings(run):
-    line = "tune asia.csv --trials 3 --folds 2 --optimizer sobol --ranges ess=2,4 --ranges model=tables"
+    line = (
+        "tune asia.csv --trials 3 --folds 2 --optimizer lhs --ranges ess=2,4 --ranges model=tables"
+    )
     said = run(line, "--json").json
     assert all(2 <= trial["ess"] <= 4 for trial in said["trials"][1:])
     assert k2ga.learn("asia.csv", **said["best_settings"]).edges

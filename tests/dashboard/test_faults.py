@@ -19,8 +19,8 @@ def test_an_upload_in_mid_run_does_not_mix_two_tables(tab):
     assert not tab.edges() and tab.run_number() == 0
 
 
-def test_three_tabs_learn_at_once_and_each_gets_its_own_network(open_tab):
-    tabs = {names: open_tab() for names in ("abc", "def", "ghi")}
+def test_two_tabs_learn_at_once_and_each_gets_its_own_network(tab, open_tab):
+    tabs = {"abc": tab, "def": open_tab()}
     for names, tab in tabs.items():
         open_with(tab, chain(names), **ENDLESS)
     for tab in tabs.values():

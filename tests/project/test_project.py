@@ -17,7 +17,7 @@ from k2ga_core import limits
 from k2ga_core.settings import Settings
 from tests.project import example
 
-fuzzed = settings(max_examples=120, deadline=None, derandomize=True, database=None)
+fuzzed = settings(max_examples=120, deadline=None, derandomize=True, phases=[Phase.generate])
 
 
 @pytest.fixture(scope="module")

@@ -14,6 +14,8 @@ from dashboard.text import counted, plain, shortened
 from k2ga_core.export import holds_tables
 from sample_data import SAMPLES
 
+_RECENT = 3
+
 
 def welcome(session: Session) -> None:
     """The first screen."""
@@ -40,6 +42,7 @@ def another(session: Session) -> None:
         with st.container(horizontal=True):
             for title in SAMPLES:
                 _sample_button(session, title)
+            messages.button("Close this table", lambda: tabs.switch(Session()))
         st.caption("The work on this table is kept, and is offered here again.")
         _earlier_work(session)
 
@@ -76,18 +79,26 @@ def _sample_button(session: Session, title: str) -> None:
 
 
 def _earlier_work(session: Session) -> None:
-    keeper, owner = tabs.keeper(), tabs.owner()
-    if not (offers := [each for each in keeper.offers(owner) if each.id != session.id]):
+    offers = [each for each in tabs.keeper().offers(tabs.owner()) if each.id != session.id]
+    if not offers:
         return
     st.caption("Your earlier work. It is saved on this machine, for this browser alone.")
     with st.container(key="earlier-work", gap="xsmall"):
-        for each in offers:
-            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-                messages.button("Carry on", tabs.reopen, each.id, key=f"reopen-{each.id}")
-                st.container(key=f"beside-{each.id}").markdown(_described(each))
-                with st.popover("Delete", type="tertiary", key=f"ask-{each.id}"):
-                    label, key = "Delete it for good", f"delete-{each.id}"
-                    messages.button(label, keeper.delete, owner, each.id, key=key)
+        for each in offers[:_RECENT]:
+            _offer(each)
+        if len(offers) > _RECENT:
+            with (older := st.expander("Older", key="older", type="compact", on_change="rerun")):
+                for each in offers[_RECENT:] if older.open else ():
+                    _offer(each)
+
+
+def _offer(entry: Entry) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        messages.button("Carry on", tabs.reopen, entry.id, key=f"reopen-{entry.id}")
+        st.container(key=f"beside-{entry.id}").markdown(_described(entry))
+        with st.popover("Delete", type="tertiary", key=f"ask-{entry.id}"):
+            delete = partial(tabs.keeper().delete, tabs.owner(), entry.id)
+            messages.button("Delete it for good", delete, key=f"delete-{entry.id}")
 
 
 def _described(entry: Entry) -> str:
