@@ -137,8 +137,10 @@ class Tab:
             self.page.get_by_test_id("stTopNavLink").filter(has_text=view).first.click()
 
     def choose(self, label: str, option: str) -> None:
-        """Pick another option in the select box with this label, or one more in a multiple one."""
+        """Pick an option in the select box with this label, or one more in a multiple one."""
         box = self.page.get_by_role("combobox", name=label).first
+        if box.input_value() == option:
+            return
         with self.answered():
             box.click()
             box.fill(option)

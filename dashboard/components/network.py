@@ -61,8 +61,21 @@ def draw(
         if on_click and (ends := st.session_state[key].get("clicked")):
             on_click(*ends)
 
-    # A component of its own, whose content never changes, so that the browser runs it only once.
-    library = f"{interactive.library()}\nexport default function () {{}}"
-    st.components.v2.component("k2ga_vis", js=library)(key=f"unseen-vis-{key}")
+    _load_library()
     canvas = st.components.v2.component("k2ga_network", js=_SCRIPT, css=_STYLE)
     canvas(key=key, data=data, on_clicked_change=clicked, on_tidy_change=on_tidy or (lambda: None))
+
+
+def _load_library() -> None:
+    """It is large, so it is sent only until the browser says that it has it."""
+
+    def loaded() -> None:
+        st.session_state["has vis"] = True
+
+    with st.container(key="unseen-vis"):
+        if "has vis" not in st.session_state:
+            answer = 'export default ({ setTriggerValue }) => setTriggerValue("loaded", true);'
+            library = st.components.v2.component(
+                "k2ga_vis", js=f"{interactive.library()}\n{answer}"
+            )
+            library(key="vis", on_loaded_change=loaded)

@@ -37,7 +37,8 @@ def live(session: Session, name: str, draw: Callable[[], object], every: float |
 
     def outside() -> tuple[object, ...]:
         """What the rest of the page shows."""
-        return session.jobs.under_way, session.settings, session.refusal, session.notice
+        said = session.refusal, session.notice
+        return session.jobs.under_way, session.settings, session.shown, said
 
     drawn = outside()
 

@@ -139,7 +139,7 @@ class Session:
         """What was done to the table: by the run on show, if it is of this very data."""
         result = self.result
         same = result and data_key(result.settings) == data_key(self.settings)
-        return result.account if result and same else self.prepared
+        return result.final_account if result and same else self.prepared
 
     def prepared_for(self, settings: Settings) -> Prepared:
         """The table as these settings have it, made again only when their data options differ."""

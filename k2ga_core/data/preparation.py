@@ -132,7 +132,10 @@ def survey(
         _stacked([each.codes for each in used], len(table if kept is None else kept)),
         {i: each.numbers for i, each in enumerate(used) if each.numbers is not None},
     )
+    cuts_stand = settings.named_model == "tables" and not settings.learns_cuts
     for each in outcomes:
+        if each.numbers is not None and each.column and not (cuts_stand or each.column.levels):
+            each.as_number, each.cutting = True, "A number. Learning gives it a curve, or cuts."
         each.codes = each.numbers = None
     dataset, kept, roles = arrange(source, outcomes, dataset, kept, roles, settings)
     reasons = roles.left_out(settings.lags)

@@ -26,7 +26,7 @@ def as_learned(outcomes: list[Outcome], dataset: Dataset, smooth: bool) -> list[
         if smooth:
             ranges = counted(len(column.bin_codes), "range")
             cutting = f"Learned as a number. Answers about it come in {ranges}."
-        elif column.cuts != outcome.column.cuts:
+        elif column.cuts != outcome.column.cuts or outcome.as_number:
             bins = counted(len(column.bin_codes), "bin")
             cutting = f"Cut into {bins} where they tell most about its neighbours."
         return replace(outcome, column=column, cutting=cutting, as_number=smooth)

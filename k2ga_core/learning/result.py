@@ -107,14 +107,15 @@ class Result:
     @property
     def columns(self) -> pd.DataFrame:
         """What was done to each column, and why."""
-        return self._final_account.report
+        return self.final_account.report
 
     @property
     def summary(self) -> str:
-        return self._final_account.summary
+        return self.final_account.summary
 
     @cached_property
-    def _final_account(self) -> Account:
+    def final_account(self) -> Account:
+        """`account`, with what learning then made of the numbers."""
         if not isinstance(before := self.account, Prepared) or not self.dataset.numbers:
             return before
         outcomes = as_learned(before.outcomes, self.dataset, self.model == "smooth")

@@ -26,8 +26,7 @@ def test_a_table_of_numbers_goes_from_a_file_to_an_effect_a_scatter_and_a_report
     assert b"doses.csv" in tab.download("Report")
     tab.close_menu()
     tab.visit("Use")
-    if tab.page.get_by_role("combobox", name="Outcome").input_value() != "pain":
-        tab.choose("Outcome", "pain")
+    tab.choose("Outcome", "pain")
     expect(tab.keyed("effect")).to_contain_text(result.effect("pain", "dose").headline)
     tab.click("Questions")
     tab.choose("Seen", "age")

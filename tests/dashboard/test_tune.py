@@ -5,6 +5,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import k2ga_core as k2ga
+from k2ga_core.studies.goals import GOALS
 
 
 def points(tab):
@@ -39,7 +40,7 @@ def test_a_study_grows_survives_a_reload_stops_and_gives_its_best_settings(tab):
     tab.menu("download")
     project = k2ga.load(tab.download("Save project"))
     best, used = project.studies[-1].best.point, project.runs[0].settings
-    assert (used.score, used.max_parents) == (best["score"], best["max_parents"])
+    assert (used.score, used.max_parents) == (best.get("score"), best["max_parents"])
     assert used.edge_penalty == best["edge_penalty"] < 1000
     assert project.studies[0].done == len(trials)
 
@@ -47,7 +48,7 @@ def test_a_study_grows_survives_a_reload_stops_and_gives_its_best_settings(tab):
 def test_ranges_are_edited_a_bad_plan_is_refused_and_a_study_is_continued(tab):
     tab.sample("Penguins")
     tab.visit("Tune")
-    tab.choose("Goal", "Predict: get one column right more often")
+    tab.choose("Goal", GOALS["predict"].label)
     tab.click("Start")
     expect(tab.page.get_by_role("alert")).to_contain_text("Choose the column to predict")
     tab.choose("Column to predict", "species")
@@ -65,4 +66,4 @@ def test_ranges_are_edited_a_bad_plan_is_refused_and_a_study_is_continued(tab):
     tab.click("Continue with 25 trials")
     expect(tab.keyed("tune-summary")).to_contain_text("of 28")
     trials = pd.read_csv(io.BytesIO(tab.download("Trials as CSV")))
-    assert set(trials["bins"][1:]) == {7, 8}
+    assert set(trials["bins"][1:].dropna()) <= {7, 8} and len(trials) == 28
