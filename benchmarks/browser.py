@@ -225,7 +225,11 @@ class Tab:
 
     def drawn(self, key: str = "network") -> dict[str, Any]:
         """The nodes and edges that are on the network's canvas."""
-        self.page.wait_for_function("key => window.k2gaNetworks?.[key]?.root.isConnected", arg=key)
+        self.page.wait_for_function(
+            f"key => window.k2gaNetworks?.[key]?.root.isConnected"
+            f" && k2gaNetworks[key].data.after >= {self.stamp() - 1}",
+            arg=key,
+        )
         return self.page.evaluate(
             "key => ({nodes: k2gaNetworks[key].nodes.get(), edges: k2gaNetworks[key].edges.get()})",
             key,
@@ -236,6 +240,7 @@ class Tab:
 
     def point_of(self, *ends: str) -> tuple[float, float]:
         """Where on the screen a click hits this node, or the edge between these two."""
+        self.drawn()
         self.page.mouse.move(0, 0)  # nodes hold still under the pointer
         self.page.wait_for_function("window.k2gaNetworks?.network && !k2gaNetworks.network.aimed")
         self.keyed("network").scroll_into_view_if_needed()
@@ -259,9 +264,8 @@ class Tab:
 
     def heatmap(self) -> dict[tuple[str, str], str]:
         """What hovering says of each cell of the heatmap, by row and column."""
-        chart = self.keyed("heatmap").locator(".js-plotly-plot")
-        expect(chart.locator(".hm")).to_be_attached()
-        rows = chart.evaluate("chart => chart.data[0].text")
+        text = "document.querySelector('.st-key-heatmap .js-plotly-plot')?.data?.[0].text"
+        rows = self.page.wait_for_function(text).json_value()
         cells = (re.sub("</?b>", "", cell).split("<br>") for row in rows for cell in row)
         return {(row, column): value for row, column, value in cells}
 

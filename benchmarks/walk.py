@@ -79,9 +79,9 @@ class Walk:
         """Open a select box. Where that is only looking, pick from it."""
         boxes = self.page.get_by_role("combobox", disabled=False).filter(visible=True)
         if boxes.count():
-            self._any(boxes).click()
-            options = self.page.get_by_role("option")
-            expect(options.first).to_be_visible()
+            box, options = self._any(boxes), self.page.get_by_role("option")
+            box.click()  # if that scrolls the page, the list closes again
+            self.tab.wait_until(lambda: options.count() or box.press("ArrowDown"))
             if self.view in ("Runs", "Use", "Check"):
                 self._any(options).click()
             self.page.mouse.click(3, 300)

@@ -59,6 +59,7 @@ class Drawing {
   }
 
   update({ data, parentElement, setTriggerValue }) {
+    if (data.sent < this.data?.sent) data = this.data; // frames can arrive out of order
     const before = String(this.data?.selected);
     Object.assign(this, { data, send: setTriggerValue });
     this.tidy.hidden = !data.tidy;

@@ -1,5 +1,6 @@
 """The network that can be dragged, zoomed and clicked, drawn by pyvis's copy of vis-network."""
 
+import time
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,8 @@ def draw(
     samples = style.legend(style.strokes(graph)) if legend is None else legend
     data = {
         "key": key,
+        "sent": time.time(),
+        "after": st.session_state.get("drawn", 0),  # see `browser.mark_drawn`
         "height": height,
         "nodes": interactive.nodes(graph, places),
         "edges": edges,
