@@ -83,6 +83,7 @@ def quick_races(names: list[str]) -> list[dict[str, Any]]:
         rows = kit.table(name)
         peers = run_each(rows, ["pybnesian-hc", "pyagrum-hc"], 3)
         speeds.append({"table": name, "columns": rows.shape[1]} | race(rows, peers))
+        print(speeds[-1], file=sys.stderr)
     return speeds
 
 

@@ -1,7 +1,8 @@
 """A ridge regression with curves and boosted trees, blended by how each does on held-out rows."""
 
+import threading
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -18,6 +19,8 @@ LINE_PRIORS, CURVE_PRIORS = (0.03, 0.3, 2, 10, 60, 400), (0.3, 3, 20, 100, 1e3, 
 TREE_SHARES = np.linspace(0, 1, 11)
 MOST_TREES = 2_000  # in one fold's booster, over all classes
 DESIGN_CELLS = 20_000_000
+# A small fit hands the GIL over so often that two at once take longer than one after the other.
+SMALL_ROWS, _SMALL_FITS = 20_000, threading.Lock()
 
 
 class Care(NamedTuple):
@@ -153,7 +156,9 @@ class Blend:
         kind = HistGradientBoostingClassifier if classes else HistGradientBoostingRegressor
         booster = kind(
             learning_rate=care.learning_rate,
-            max_iter=max(20, min(500, MOST_TREES // self._width)),
+            max_iter=max(
+                20, min(500, min(MOST_TREES, len(train)) // (classes if classes > 2 else 1))
+            ),
             max_leaf_nodes=int(np.clip(np.sqrt(len(train)) / 4, 6, 48)),
             min_samples_leaf=10,
             l2_regularization=2.0,
@@ -163,11 +168,11 @@ class Blend:
             ],
             early_stopping=True,
             n_iter_no_change=round(1 / care.learning_rate),
-            tol=1e-5,
+            tol=3e-4,  # or classes that lie apart would gain crumbs to the last tree
             random_state=0,
         )
         weights = mass / mass.mean()
-        with one_thread():
+        with _SMALL_FITS if len(train) < SMALL_ROWS else nullcontext(), one_thread():
             return booster.fit(
                 inputs[train], outcome[train], weights[train],
                 X_val=inputs[test], y_val=outcome[test], sample_weight_val=weights[test],
