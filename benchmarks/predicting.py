@@ -96,4 +96,7 @@ def speed(rows_wanted: str = "100000") -> None:
 
 
 if __name__ == "__main__":
-    {"speed": speed, "target": target}[sys.argv[1] if sys.argv[1:] else "speed"](*sys.argv[2:])
+    if sys.argv[1:2] == ["target"]:
+        target(*sys.argv[2:])
+    else:
+        speed(*sys.argv[2:])

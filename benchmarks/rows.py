@@ -4,7 +4,7 @@ python -m benchmarks.rows [chance] [gaps] [speed] [--seeds 20]
 """
 
 import argparse
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import fmean
 from typing import Any
@@ -36,11 +36,12 @@ def chance(seeds: int) -> Lines:
         table = traits(seed)
         return (table.drop(columns="who") > 0).assign(who=table["who"])
 
-    for name, make in {
+    makers: dict[str, Callable[[int], pd.DataFrame]] = {
         "panel of numbers": traits,
         "panel of yes and no": answers,
         "ten series, AR(1) of 0.95": partial(autoregressive, 1000, 10, 0.95),
-    }.items():
+    }
+    for name, make in makers.items():
         edges = fmean(len(k2ga.learn(make(seed), **BRIEF).edges) for seed in range(seeds))
         yield {"table": name, "mean errors": edges}
     people = kit.table("alarm", 2000)
@@ -63,6 +64,7 @@ def gaps(seeds: int) -> Lines:
 def speed(_: int) -> Lines:
     table, rng = kit.table("alarm"), np.random.default_rng(0)
     counted = table.drop_duplicates().head(1000).assign(n=rng.integers(1, 2_000_000, 1000))
+    options: dict[str, Any]
     for name, rows, options in (
         ("10,000 rows", table, {}),
         ("a billion cases in 1,000 rows", counted, {"counts": "n"}),

@@ -5,6 +5,7 @@ python -m benchmarks.tuning [speed] [gain] [--trials 30] [--seeds 1] [--goal fit
 
 import argparse
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ def speed(trials: int, climbs: int) -> list[dict[str, object]]:
 def gain(name: str, options: argparse.Namespace) -> dict[str, object]:
     """Nats a row over the defaults, on rows that no trial saw."""
     whole, target = k2ga.read_table(kit.BENCH.parent / "inputs" / name), FILES[name]
-    aim = {"target": target} if options.goal == "predict" else {}
+    aim: dict[str, Any] = {"target": target} if options.goal == "predict" else {}
     lines, stood = [], 0
     for seed in range(options.seeds):
         rows = whole.sample(frac=1, random_state=seed)
@@ -53,7 +54,8 @@ def gain(name: str, options: argparse.Namespace) -> dict[str, object]:
         ]
         stood += "stand" in studies[0].summary
         tried = [aim, *(each.best_settings for each in studies)]
-        lines.append([held_out(k2ga.learn(table, **each | {"seed": seed}), test) for each in tried])
+        seeded: list[dict[str, Any]] = [each | {"seed": seed} for each in tried]
+        lines.append([held_out(k2ga.learn(table, **each), test) for each in seeded])
     before, tpe, random = np.transpose(lines)
     return {
         "file": name,

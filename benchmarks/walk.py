@@ -81,7 +81,8 @@ class Walk:
         if boxes.count():
             box, options = self._any(boxes), self.page.get_by_role("option")
             box.click()  # if that scrolls the page, the list closes again
-            self.tab.wait_until(lambda: options.count() or box.press("ArrowDown"))
+            while not options.count():
+                box.press("ArrowDown")
             if self.view in ("Runs", "Use", "Check"):
                 self._any(options).click()
             self.page.mouse.click(3, 300)

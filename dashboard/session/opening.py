@@ -77,7 +77,7 @@ def dismiss_unread(session: Session) -> None:
 def take_new_rows(session: Session, source: Source) -> None:
     """Read rows to predict for: as the table was read, unless they fit it better as they come."""
     known, given = set(() if session.table is None else session.table), session.read_options
-    plain = {"header": False} if given.get("header") is False else {}
+    plain: dict[str, Any] = {"header": False} if given.get("header") is False else {}
     alike = plain | {name: given[name] for name in ("separator", "encoding") if name in given}
     ways: list[dict[str, Any]] = [alike, plain] if alike != plain else []
     read = partial(read_table, source.content, name=source.name, keep_blank_rows=True)

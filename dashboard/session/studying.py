@@ -8,6 +8,7 @@ from dashboard.session import searching, staleness
 from dashboard.session.jobs import Job
 from dashboard.session.state import Session
 from k2ga_core.errors import K2GAError
+from k2ga_core.learning.result import Result
 from k2ga_core.studies.base import BaseStudy
 from k2ga_core.studies.bootstrap import Resampled
 from k2ga_core.studies.cluster import connect
@@ -59,7 +60,8 @@ def _tuning(session: Session) -> Study:
                 f"Under Ranges, {each.label} runs from {given[0]:g} down to {given[1]:g}. "
                 "Put the smaller number first."
             )
-    keywords = session.settings.keywords() | {"target": target, "folds": form.folds}
+    keywords = session.settings.keywords()
+    keywords |= {"target": target, "folds": form.folds}
     return Study(session.table, form.goal, form.optimizer, form.trials, ranges=ranges, **keywords)
 
 
@@ -112,13 +114,17 @@ def use_consensus(session: Session, study: Resampled) -> None:
     settings = study.settings.but(**session.constraints.keywords())
     connections = study.above(session.forms.confidence.threshold / 100)
 
-    def work(job: Job) -> Any:
+    def keep(result: Result | None) -> None:
+        if result:
+            session.keep(result)
+
+    def work(job: Job) -> Result | None:
         searching.compiled(job)
         job.report(0.5, "Fitting the consensus to all of the rows…")
         result = consensus_result(connections, study.prepared, settings)
         return None if job.stopping else result
 
-    session.jobs.start(CONSENSUS, work, lambda result: result and session.keep(result))
+    session.jobs.start(CONSENSUS, work, keep)
 
 
 def dimensions(session: Session) -> tuple[Dimension, ...]:

@@ -80,7 +80,7 @@ def _sealed(load_or_compile: Callable[[Any], Any], folder: Path, name: str) -> C
 
 def inner(function: Callable[..., Any]) -> Any:
     """A kernel that only other kernels call."""
-    return numba.njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    return numba.njit(**OPTIONS | {"no_cpython_wrapper": True})(function)
 
 
 def inline(function: Callable[..., Any]) -> Any:

@@ -100,7 +100,7 @@ def _tiers(session: Session, names: Sequence[str]) -> None:
     def apply() -> None:
         tiers, old = drafted(), session.constraints
         own = [each for each in old.closed_tiers if set(each) not in map(set, old.tiers)]
-        own += [tier for number, tier in enumerate(tiers) if number in closed()]
+        own += [tuple(tier) for number, tier in enumerate(tiers) if number in closed()]
         new = old.with_tiers(filter(None, tiers)).with_closed_tiers(filter(None, own))
         steering.steer(session, new)
 

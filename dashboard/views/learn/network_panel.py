@@ -90,10 +90,10 @@ def _part(graph: nx.DiGraph, found: str | None, blanket: bool) -> tuple[nx.DiGra
 
 def _report_change(session: Session, scene: Scene) -> Collection[tuple[str, str]]:
     """Say what the last change of constraints did. Returns the edges that came with it."""
-    search, result = session.search, scene.made
-    if not (search and (before := search.before) and scene.finished and search.after is result):
+    search = session.search
+    if not (search and (before := search.before) and (result := search.after)):
         return ()
-    if before.graph.nodes.keys() != scene.graph.nodes.keys():
+    if result is not scene.made or before.graph.nodes.keys() != scene.graph.nodes.keys():
         return ()
     found = session.remember("change", search, lambda: compare(scene.graph, before.graph))
     gain = result.score - before.score

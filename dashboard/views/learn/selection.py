@@ -38,8 +38,8 @@ def show_actions(session: Session, scene: Scene) -> bool:
     ends = [plain(shortened(name, 60)) for name in pair]
     st.markdown(f"**{ends[0]} {arrow} {ends[1]}**", width="content")
     apart, ahead, back = (
-        Constraint(FORBID_CONNECTION, *pair),
-        Constraint(REQUIRE, *pair),
+        Constraint(FORBID_CONNECTION, source, target),
+        Constraint(REQUIRE, source, target),
         Constraint(REQUIRE, target, source),
     )
     if apart in session.constraints:
@@ -47,7 +47,11 @@ def show_actions(session: Session, scene: Scene) -> bool:
     elif joined:
         offers = [
             ("Forbid", apart, "No edge between them, either way"),
-            ("Forbid direction", Constraint(FORBID_DIRECTION, *pair), "The reverse may appear"),
+            (
+                "Forbid direction",
+                Constraint(FORBID_DIRECTION, source, target),
+                "The reverse may appear",
+            ),
             ("Reverse", back, ""),
             ("Release" if ahead in session.constraints else "Require", ahead, ""),
         ]
