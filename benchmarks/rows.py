@@ -64,12 +64,12 @@ def gaps(seeds: int) -> Lines:
 def speed(_: int) -> Lines:
     table, rng = kit.table("alarm"), np.random.default_rng(0)
     counted = table.drop_duplicates().head(1000).assign(n=rng.integers(1, 2_000_000, 1000))
-    options: dict[str, Any]
-    for name, rows, options in (
+    runs: list[tuple[str, pd.DataFrame, dict[str, Any]]] = [
         ("10,000 rows", table, {}),
         ("a billion cases in 1,000 rows", counted, {"counts": "n"}),
         ("10,000 weighted rows", table.assign(w=rng.lognormal(0, 0.5, 10_000)), {"weights": "w"}),
-    ):
+    ]
+    for name, rows, options in runs:
         yield {"Alarm": name, "seconds": kit.timed(partial(k2ga.learn, rows, **options))[0]}
 
 
