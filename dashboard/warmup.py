@@ -4,7 +4,7 @@ import threading
 from importlib import import_module
 
 _LIBRARIES = ("pandas", "networkx", "k2ga_core.data", "plotly.graph_objects")
-NOTE = "The search is being compiled in the background: up to half a minute, the first time only."
+NOTE = "The search is being compiled in the background: up to a minute, the first time only."
 _once = threading.Lock()
 _imported = threading.Event()
 _finished = threading.Event()
