@@ -63,6 +63,11 @@ def test_ranges_are_edited_a_bad_plan_is_refused_and_a_study_is_continued(tab):
     tab.visit("Tune")
     expect(tab.field("Trials")).to_have_value("3")
     expect(tab.keyed("tune-title")).to_contain_text("species")
+    fit = next(iter(GOALS.values())).label  # its trials train no predictor, so 28 are quick
+    tab.choose("Goal", fit)
+    tab.click("Start")
+    expect(tab.keyed("tune-title")).to_contain_text(fit)
+    expect(tab.keyed("tune-summary")).to_contain_text("of 3")
     tab.click("Continue with 25 trials")
     expect(tab.keyed("tune-summary")).to_contain_text("of 28")
     trials = pd.read_csv(io.BytesIO(tab.download("Trials as CSV")))
