@@ -6,7 +6,6 @@ import streamlit as st
 
 from dashboard.components import sheet
 from dashboard.text import counted, plain, shortened
-from k2ga_core.export.spreadsheet import safe_csv
 lazy from k2ga_core.network import Network
 
 FEW_ROWS = 5
@@ -27,13 +26,10 @@ def show(network: Network, column: str) -> None:
     if rows.any() and (few := int((rows < FEW_ROWS).sum())):
         notes.append(f"Under {FEW_ROWS} rows stand behind {counted(few, 'line')}.")
     st.caption(" ".join(notes))
-    st.download_button(
+    sheet.download(
         "Table as CSV",
-        lambda: safe_csv(_flat(table, rows, parents)),
+        lambda: _flat(table, rows, parents),
         "probabilities.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
         type="tertiary",
     )
 

@@ -7,6 +7,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+lazy from k2ga_core.export.spreadsheet import safe_csv
+
 MOST_LINES = 300
 
 type Form = str | Callable[[Any], str]
@@ -40,6 +42,12 @@ def show(
         )
         if len(frame) > MOST_LINES:
             st.caption(f"These are the first {MOST_LINES} of {len(frame):,} lines.")
+
+
+def download(label: str, make: Callable[[], pd.DataFrame], file_name: str, **more: Any) -> None:
+    """A button that saves a table as CSV. The table is made only at the click."""
+    look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore"}
+    st.download_button(label, lambda: safe_csv(make()), file_name, "text/csv", **look | more)
 
 
 def share(value: float) -> str:

@@ -100,9 +100,7 @@ def leave_out_block(session: Session, block: SkippedBlock) -> None:
     given = session.settings.filters.get(column.source)
     listed = given is not None and not isinstance(given, Mapping)
     values = list(as_texts(given)) if listed else values_of(session, column.source)
-    skipping, codes = column.states.index(block.state), column.look_up(values)
-    kept = [value for value, code in zip(values, codes, strict=True) if code != skipping]
-    keep_rows(session, column.source, kept)
+    keep_rows(session, column.source, block.other_answers(session.prepared.schema, values))
 
 
 def values_of(session: Session, source: str) -> list[str]:

@@ -18,7 +18,6 @@ lazy from k2ga_core.learning.result import Result
 
 LEARN, METHODS = "learn", "methods"
 _DRAWING_SECONDS = 0.4
-_STAGES = {"gaps": "Estimating the gaps", "model": "Choosing the model"}
 
 
 def checked(session: Session, settings: Settings) -> Settings:
@@ -112,7 +111,7 @@ def compiled(job: Job) -> bool:
 
 
 def _so_far(now: Snapshot) -> str:
-    doing = _STAGES.get(now.stage) or f"Generation {now.generation:,} · best score {now.best:,.1f}"
+    doing = now.preparing or f"Generation {now.generation:,} · best score {now.best:,.1f}"
     return f"{doing} · {now.seconds:.1f} s"
 
 

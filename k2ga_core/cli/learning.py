@@ -27,7 +27,6 @@ NetworkOut = Annotated[
         help=f"A file to write, ending in {', '.join(NETWORK_SUFFIXES)}. May be repeated.",
     ),
 ]
-_STAGES = {"gaps": "Estimating the gaps", "model": "Choosing the model"}
 _ENDINGS = {
     "converged": "Converged",
     "generations": "Ran all its generations",
@@ -108,7 +107,7 @@ def search(work: Work) -> Result:
 
         def on_progress(snapshot: Any) -> None:
             state = f"Generation {snapshot.generation:,}, score {snapshot.best:,.1f}"
-            show(snapshot.progress, _STAGES.get(snapshot.stage, state))
+            show(snapshot.progress, snapshot.preparing or state)
 
         result = learner.run(on_progress)
         show(1, _ENDINGS[result.stop_reason])

@@ -19,6 +19,12 @@ class SkippedBlock(NamedTuple):
     rows: int
     blanks: list[str]
 
+    def other_answers(self, schema: Schema, values: list[str]) -> list[str]:
+        """Those of the column's values that a filter keeps, to leave these rows out."""
+        column = schema.columns[self.column]
+        skipping, codes = column.states.index(self.state), column.look_up(values)
+        return [value for value, code in zip(values, codes, strict=True) if code != skipping]
+
 
 def repeats(codes: np.ndarray, schema: Schema) -> dict[str, str]:
     """A note for each column that nearly repeats an earlier one, whole or in one state."""

@@ -135,11 +135,8 @@ def _skipped(prepared: Prepared, settings: Settings) -> Iterator[Note]:
         if column.source not in prepared.table.columns:
             yield Note(text)
             continue
-        gone = column.states.index(block.state)
         values = filter_values(prepared.table[column.source].array.take(prepared.rows))
-        kept = [
-            each for each, code in zip(values, column.look_up(values), strict=True) if code != gone
-        ]
+        kept = block.other_answers(prepared.schema, values)
         yield Note(
             text, "Leave those rows out", {"filters": {**settings.filters, column.source: kept}}
         )

@@ -16,6 +16,7 @@ from k2ga_core.search.connections import holders
 MOST_FRAMES, MOST_FRAME_BYTES = 40, 32 * 1024**2
 HISTORY = {"generation": int, "seconds": float, "best": float, "mean": float}
 
+_STAGES = {"gaps": "Estimating the gaps", "model": "Choosing the model"}
 type Line = tuple[int, float, float, float]
 
 
@@ -111,6 +112,11 @@ class Snapshot:
     standing: Standing = field(repr=False)
     rows: list[Line] = field(repr=False)  # of the history, which may have grown since
     weights: np.ndarray | None = field(default=None, repr=False)
+
+    @property
+    def preparing(self) -> str:
+        """What is being done before the search, in words. Empty once it has begun."""
+        return _STAGES.get(self.stage, "")
 
     @cached_property
     def arrows(self) -> Arrows:

@@ -10,7 +10,6 @@ from dashboard.session.state import Session
 from dashboard.session.studying import CONSENSUS, RESAMPLING
 from dashboard.text import counted
 from k2ga_core.export.interactive import Places
-from k2ga_core.export.spreadsheet import safe_csv
 from k2ga_core.export.style import Stroke
 from k2ga_core.studies.bootstrap import MOST_RESAMPLES, Resampled
 from k2ga_core.studies.consensus import SETTLED
@@ -113,12 +112,10 @@ def _actions(session: Session, study: Resampled) -> None:
             "and keeps it as a run: see it in Learn, and ask it questions in Use.",
             disabled=bool(running & {RESAMPLING.job, CONSENSUS, searching.LEARN}),
         )
-        st.download_button(
+        sheet.download(
             "Edges as CSV",
-            lambda: safe_csv(study.edges),
+            lambda: study.edges,
             "edge-strengths.csv",
-            on_click="ignore",
-            icon=":material/download:",
             disabled=RESAMPLING.job in running,  # each live frame would withdraw the file
         )
     if session.result and session.result.stop_reason == CONSENSUS:

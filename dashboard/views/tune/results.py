@@ -12,7 +12,6 @@ from dashboard.session.state import Session
 from dashboard.session.studying import TUNING
 from dashboard.session.wording import in_page_words
 from dashboard.text import counted, plain
-from k2ga_core.export.spreadsheet import safe_csv
 from k2ga_core.studies.goals import GOALS
 from k2ga_core.studies.tuning import Study
 
@@ -44,12 +43,10 @@ def show(session: Session, study: Study) -> None:
         _charts(study, trials)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Trials**, best first")
-        st.download_button(
+        sheet.download(
             "Trials as CSV",
-            lambda: safe_csv(study.trials),
+            lambda: study.trials,
             "trials.csv",
-            on_click="ignore",
-            icon=":material/download:",
             disabled=running,  # each live frame would withdraw the file
         )
     lines = trials.sort_values("value", ascending=False, kind="stable").drop(columns="error")

@@ -12,7 +12,6 @@ from dashboard.session.state import Session
 from dashboard.text import counted, plain, shortened
 from dashboard.views.use import choices
 from k2ga_core.data.preparation import rows_outside
-from k2ga_core.export.spreadsheet import safe_csv
 from k2ga_core.network import Network
 from k2ga_core.reading.layout import distinct_names
 
@@ -56,21 +55,17 @@ def show(session: Session, network: Network) -> None:
         return whole.set_axis(distinct_names([*added, *rows.columns]), axis=1)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
+        sheet.download(
             "Download the predictions",
-            lambda: safe_csv(joined(len(rows))),
+            lambda: joined(len(rows)),
             f"{Path(name).stem}-predicted.csv",
-            "text/csv",
-            on_click="ignore",
             type="primary",
-            icon=":material/download:",
         )
-        st.download_button(
+        sheet.download(
             "With every gap filled",
-            lambda: safe_csv(network.impute(rows)),
+            lambda: network.impute(rows),
             f"{Path(name).stem}-filled.csv",
-            "text/csv",
-            on_click="ignore",
+            icon=None,
         )
     st.container(key="prediction-report").markdown(_report(name, chances))
     _preview(joined(PREVIEW_ROWS))
@@ -86,14 +81,11 @@ def show_synthetic(session: Session, network: Network) -> None:
             rows = session.remember(
                 "synthetic", (network, count, seed), lambda: network.sample(count, seed)
             )
-        st.download_button(
+        sheet.download(
             "Download the rows",
-            lambda: safe_csv(rows),
+            lambda: rows,
             "synthetic.csv",
-            "text/csv",
-            on_click="ignore",
             type="primary",
-            icon=":material/download:",
         )
     st.caption(
         "Rows drawn from the network. They are not anonymous: "
