@@ -6,6 +6,8 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.components.callbacks import uninterrupted
+
 _SCRIPT = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
 
 
@@ -15,6 +17,7 @@ def listen(
     """Call `on_click(row, column)` with the items that lie under a click on that chart."""
     key = f"unseen-clicks-{chart_key}"
 
+    @uninterrupted()
     def clicked() -> None:
         if cell := st.session_state[key].get("cell"):
             on_click(*cell)

@@ -13,6 +13,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
+from dashboard.components.callbacks import uninterrupted
 from dashboard.components.messages import attempt
 from dashboard.session.state import Source
 
@@ -96,9 +97,9 @@ def uploader(label: str, name: str, take: Callable[[Source], object]) -> None:
     """Hand each upload to `take`. The widget then empties, and Streamlit's copy is freed."""
     count = st.session_state.get(f"{name}-uploads", 0)
 
+    @uninterrupted()
     def arrived() -> None:
         if isinstance(file := st.session_state.get(f"{name}-{count}"), UploadedFile):
-            # Taken before it is freed: a rerun can cut this short, and then calls it again.
             attempt(take, Source(file.name, file.getvalue()))
             st.session_state[f"{name}-uploads"] = count + 1
             context = get_script_run_ctx()
@@ -114,4 +115,4 @@ def _tied(slot: Slot, value: Any, shape: object = None) -> dict[str, Any]:
     count, last = made.get(slot.name, (0, shape))
     count += last != shape or st.session_state.get(f"{slot.name}--{count}", value) != value
     made[slot.name], key = (count, shape), f"{slot.name}--{count}"
-    return {"key": key, "on_change": lambda: attempt(slot.write, st.session_state[key])}
+    return {"key": key, "on_change": partial(attempt, lambda: slot.write(st.session_state[key]))}

@@ -11,6 +11,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard import tabs
+from dashboard.components.callbacks import uninterrupted
 from dashboard.session import searching, staleness, steering
 from dashboard.session.state import Session
 from dashboard.session.wording import in_page_words
@@ -34,6 +35,7 @@ def refusals() -> Iterator[None]:
         error(refusal)
 
 
+@uninterrupted()
 def attempt(action: Callable[..., object], *arguments: Any) -> None:
     """Carry out an act of the user's. A K2GAError is shown until the next one."""
     session = tabs.current()

@@ -8,6 +8,7 @@ from typing import Any
 import networkx as nx
 import streamlit as st
 
+from dashboard.components.callbacks import uninterrupted
 from k2ga_core.export import interactive, style
 
 Edge = tuple[str, str]
@@ -60,6 +61,7 @@ def draw(
         },
     }
 
+    @uninterrupted()
     def clicked() -> None:
         if on_click and (ends := st.session_state[key].get("clicked")):
             on_click(*ends)
@@ -72,6 +74,7 @@ def draw(
 def _load_library() -> None:
     """It is large, so it is sent only until the browser says that it has it."""
 
+    @uninterrupted()
     def loaded() -> None:
         st.session_state["has vis"] = True
 

@@ -10,6 +10,7 @@ from streamlit.testing.v1 import AppTest
 from benchmarks.browser import APP
 from dashboard import tabs
 from dashboard.session import searching
+from dashboard.session.state import Session
 from k2ga_core import K2GAError
 from k2ga_core.learning.learner import Learner
 from tests.dashboard.tables import chain, done, learned
@@ -45,3 +46,23 @@ def test_an_error_in_a_job_reaches_the_page_and_earlier_results_stay(monkeypatch
     page = AppTest.from_file(str(APP), default_timeout=120).run()
     assert not page.exception and "Too &#42;dense" in page.error[0].value
     assert len(session.runs) == session.shown == 1
+
+
+def _page_whose_acts_are_overtaken():
+    import streamlit as st
+    from streamlit.runtime.scriptrunner import RerunData, get_script_run_ctx
+
+    from dashboard.components import fields
+
+    def write(value):
+        get_script_run_ctx().script_requests.request_rerun(RerunData())
+        st.session_state["written"] = value
+
+    fields.text("Name", fields.Slot("name", st.session_state.get("written", ""), write))
+
+
+def test_an_edit_is_kept_when_the_next_act_arrives_in_the_middle_of_it(monkeypatch):
+    monkeypatch.setattr(tabs, "current", Session)
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    page = AppTest.from_function(_page_whose_acts_are_overtaken, default_timeout=120).run()
+    assert page.text_input[0].set_value("typed").run().session_state["written"] == "typed"

@@ -45,7 +45,7 @@ def show(session: Session, scene: Scene) -> None:
             fresh=fresh,
             selected=selection.selected(session, scene) or [found] * bool(found),
             on_click=partial(messages.attempt, selection.select, session),
-            on_tidy=partial(places.forget, session),
+            on_tidy=partial(messages.attempt, places.forget, session),
         )
 
 
