@@ -1,5 +1,6 @@
 """The `k2ga` command. Each command imports what it needs, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 from collections.abc import Sequence
@@ -28,6 +29,19 @@ for study in (studying.tune, studying.bootstrap, studying.cross_validate):
     app.command(rich_help_panel="Many runs")(takes_table(study))
 for use in using.COMMANDS:
     app.command(rich_help_panel="Using a network", epilog=using.EPILOG)(takes_table(use, shown=()))
+
+
+def run() -> int:
+    """`main` as a process of its own.
+
+    The libraries make a million objects that live to the end. Looking among them for garbage, as
+    they load and again at exit, would take a third of a short command's time.
+    """
+    gc.set_threshold(200_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

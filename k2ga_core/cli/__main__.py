@@ -1,5 +1,5 @@
 import sys
 
-from k2ga_core.cli import main
+from k2ga_core.cli import run
 
-sys.exit(main())
+sys.exit(run())

@@ -13,14 +13,14 @@ from k2ga_core.data.recutting import recut
 from k2ga_core.data.schema import Column
 from k2ga_core.data.thinning import thinned
 from k2ga_core.errors import K2GAError
-from k2ga_core.learning import smooth_gaps
-from k2ga_core.learning.cuts import Cutter
 from k2ga_core.learning.problems import EXAMINED, Show, rules_of, scorer_of, search_briefly
 from k2ga_core.learning.progress import Labels
 from k2ga_core.reading.spelling import counted
 from k2ga_core.scoring import make_scorer
 from k2ga_core.scoring.scorer import Scorer
 from k2ga_core.settings import Settings
+lazy from k2ga_core.learning import smooth_gaps
+lazy from k2ga_core.learning.cuts import Cutter
 lazy from k2ga_core.network import Network
 lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 

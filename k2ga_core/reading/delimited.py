@@ -8,10 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+lazy import clevercsv
 
 from k2ga_core import limits
 from k2ga_core.errors import K2GAError
@@ -209,10 +209,11 @@ class Delimited:
             return " " if widths.count(usual) + above_names > 0.8 * len(texts) else ","
         if any(len({text.count(mark) for text in texts}) == 1 for mark in marks if mark != ","):
             marks = [mark for mark in marks if mark != ","]  # commas can be even by chance: 1,5;2,5
-        with suppress(clevercsv.Error):
-            found = clevercsv.Sniffer().sniff(sample, delimiters=marks) if len(marks) > 1 else None
-            if found and found.delimiter:
-                return found.delimiter
+        if len(marks) > 1:
+            with suppress(clevercsv.Error):
+                found = clevercsv.Sniffer().sniff(sample, delimiters=marks)
+                if found and found.delimiter:
+                    return found.delimiter
         return max(marks, key=sample.count)
 
 
