@@ -1,6 +1,8 @@
 """The list of views. Each is `dashboard/views/NAME/`, with `show(session)`."""
 
+from collections.abc import Callable
 from importlib import import_module
+from typing import Any
 
 import streamlit as st
 
@@ -39,6 +41,16 @@ def pages() -> list[st.Page]:
 def link(view: str, label: str) -> None:
     """A link to another view."""
     st.page_link(page(view), label=label)
+
+
+def leading_to(view: str, action: Callable[..., object]) -> Callable[..., None]:
+    """An act that, unless it is refused, goes on to another view."""
+
+    def act(*arguments: Any) -> None:
+        action(*arguments)
+        st.switch_page(page(view))
+
+    return act
 
 
 def needs_table(session: Session) -> bool:

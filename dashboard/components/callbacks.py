@@ -12,7 +12,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 @contextmanager
 def uninterrupted() -> Iterator[None]:
-    """A rerun that is asked for meanwhile waits until the end. Also a decorator."""
+    """A rerun that is asked for meanwhile, even by `st.switch_page`, waits until the end."""
     context = get_script_run_ctx()
     requests = vars(context.script_requests) if context and context.script_requests else {}
     before = requests.get("on_scriptrunner_yield")

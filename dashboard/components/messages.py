@@ -46,9 +46,9 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
         session.refusal = str(refusal)
 
 
-def button(label: str, action: Callable[..., object], *arguments: Any, **more: Any) -> bool:
+def button(label: str, action: Callable[..., object], *arguments: Any, **more: Any) -> None:
     """A button whose click attempts `action(*arguments)`."""
-    return st.button(label, on_click=attempt, args=(action, *arguments), **more)
+    st.button(label, on_click=attempt, args=(action, *arguments), **more)
 
 
 def dismiss(session: Session) -> None:

@@ -17,6 +17,7 @@ from platformdirs import user_cache_path
 
 OPTIONS: Any = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _CONFIG: Any = numba.config
+_KERNEL_WORDS = (b"numba", b"compute.kernels", b"@scoring_kernel")
 
 
 def cache_folder(package: Path) -> Path:
@@ -24,7 +25,7 @@ def cache_folder(package: Path) -> Path:
     digest = hashlib.sha256(b"checked" if _CONFIG.BOUNDSCHECK else b"")
     for path in sorted(package.rglob("*.py")):
         source = path.read_bytes()
-        if b"k2ga_core.compute" in source or b"numba" in source or path.stem == "limits":
+        if any(word in source for word in _KERNEL_WORDS) or path.stem == "limits":
             digest.update(source)
     root = _CONFIG.CACHE_DIR or user_cache_path("k2ga", appauthor=False)
     return Path(root, "kernels-" + digest.hexdigest()[:16])

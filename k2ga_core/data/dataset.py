@@ -50,6 +50,16 @@ class Dataset:
         mass = weights if cases is None else weights * cases
         return mass * (mass.sum() / (mass @ weights))
 
+    @property
+    def masses(self) -> np.ndarray:
+        """`mass`, written out even where each row counts once."""
+        return np.ones(len(self)) if self.mass is None else self.mass
+
+    @property
+    def cases(self) -> np.ndarray:
+        """`counts`, written out even where each row is one case."""
+        return np.ones(len(self), np.int64) if self.counts is None else self.counts
+
     @cached_property
     def size(self) -> float:
         """The number of cases that the rows are worth."""

@@ -25,7 +25,7 @@ def thinned(dataset: Dataset, most: int) -> Dataset:
     """At most this many cases, evenly spread. Counts give the cases that their expansion would."""
     if dataset.counts is None and len(dataset) <= most:
         return dataset
-    counts = np.ones(len(dataset), np.int64) if dataset.counts is None else dataset.counts
+    counts = dataset.cases
     if (cases := counts.sum()) <= most:
         return dataset
     order = row_order(dataset)

@@ -23,7 +23,7 @@ def contrast(dataset: Dataset, parent: str, child: str) -> Contrast:
     if numbers is not None:
         rows &= ~np.isnan(numbers)
     codes = dataset.codes[above][rows].astype(np.intp)
-    mass = np.ones(len(codes)) if dataset.mass is None else dataset.mass[rows]
+    mass = dataset.masses[rows]
     cases = np.bincount(codes, mass, schema.arity[above])
     common = np.flatnonzero(cases >= max(_FEWEST_CASES, _LEAST_SHARE * cases.sum()))
     if len(common) < 2 and len(common := np.flatnonzero(cases)) < 2:

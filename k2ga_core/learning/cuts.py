@@ -21,8 +21,7 @@ class Cutter:
     """For a dataset with no gaps. A column is cut by the rows in which it was seen."""
 
     def __init__(self, dataset: Dataset) -> None:
-        mass = np.ones(len(dataset)) if dataset.mass is None else dataset.mass
-        self._mass = mass * min(1, _LONGEST_TABLE / dataset.size)
+        self._mass = dataset.masses * min(1, _LONGEST_TABLE / dataset.size)
         self._rows = {
             x: np.argsort(values)[: len(values) - np.isnan(values).sum()]
             for x, values in dataset.observed.numbers.items()

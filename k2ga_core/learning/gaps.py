@@ -75,7 +75,7 @@ def fill(
     # Draws follow the rows in an order of their own, so the order in the file changes nothing.
     ordered = dataset.take(dataset.order)
     codes, arity = ordered.codes[position], dataset.schema.arity[position]
-    gaps, mass = codes == GAP, np.ones(len(dataset)) if ordered.mass is None else ordered.mass
+    gaps, mass = codes == GAP, ordered.masses
     for column, missing, states in zip(codes, gaps, arity, strict=True):
         seen = np.bincount(column, mass, GAP)[:states] + 1e-9
         column[missing] = rng.choice(states, missing.sum(), p=seen / seen.sum())

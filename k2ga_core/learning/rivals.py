@@ -7,7 +7,7 @@ lazy from sklearn.linear_model import LogisticRegression
 from k2ga_core.data import GAP, Dataset
 from k2ga_core.data.thinning import row_order, thinned
 from k2ga_core.network.evidence import column_number
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 from k2ga_core.network.local.blend import one_thread
 
 MOST_CELLS = 10_000_000  # in the training rows, once categories are spread into indicators
@@ -21,7 +21,7 @@ def rival_chances(training: Dataset, test: Dataset, column: str) -> dict[str, np
     training = training.take(training.codes[target] != GAP)
     training = thinned(training, max(1_000, MOST_CELLS // int(training.schema.arity.sum())))
     training = training.take(row_order(training))
-    outcome, mass = Grid(test, target, False).place_rows(training), masses(training)
+    outcome, mass = Grid(test, target, False).place_rows(training), training.masses
     shares = np.bincount(outcome, mass, test.schema.arity[target]) + 0.5
     others = sorted(set(range(len(names))) - {target}, key=names.__getitem__)
     if len(np.unique(outcome)) < 2 or not others or not len(test):

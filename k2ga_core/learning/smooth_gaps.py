@@ -84,7 +84,7 @@ def _donor_rows(dataset: Dataset, x: int) -> tuple[np.ndarray, np.ndarray]:
     if not len(rows):  # any row will do, and its gap is read as the first state
         return np.zeros(1, np.intp), np.ones(1)
     rows = rows[np.lexsort([codes[rows]] if values is None else [values[rows], codes[rows]])]
-    mass = np.ones(len(rows)) if dataset.mass is None else dataset.mass[rows]
+    mass = dataset.masses[rows]
     band = codes[rows] * float(_MOST_DONORS)
     if values is not None:
         band += np.floor(np.cumsum(mass) / mass.sum() * (_MOST_DONORS - 1))

@@ -10,7 +10,7 @@ from k2ga_core.data import GAP
 from k2ga_core.network import sampling
 from k2ga_core.network.elimination import make_plan
 from k2ga_core.network.evidence import column_number, state_index
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 from k2ga_core.network.inference import EFFORT, TREE_CELLS, Answer, infer
 from k2ga_core.network.local.blanks import with_blanks
 from k2ga_core.network.local.protocol import Model, with_ancestors
@@ -28,7 +28,7 @@ def ranking(model: Model, grids: Sequence[Grid], graph: nx.DiGraph, outcome: str
     bits = modelled = {names[column]: _information(joint) for column, joint in joints.items()}
     if len(dataset):
         bits = dict(zip(names, observed_information(grids, target), strict=True))
-        rows = np.bincount(_ranges(grids[target]), masses(dataset), GAP + 1)[:GAP]
+        rows = np.bincount(_ranges(grids[target]), dataset.masses, GAP + 1)[:GAP]
         bits[names[target]] = _information(np.diag(rows / rows.sum()))
     ranked = pd.DataFrame(index=pd.Index(list(links), name="column"))
     ranked["information"] = [bits.get(name, 0.0) for name in links]
@@ -97,7 +97,7 @@ def _ranges(grid: Grid) -> np.ndarray:
     states = dataset.codes[grid.number]
     if not grid.is_number or not (known := ~np.isnan(dataset.numbers[grid.number])).any():
         return states
-    values, mass = dataset.numbers[grid.number][known], masses(dataset)[known]
+    values, mass = dataset.numbers[grid.number][known], dataset.masses[known]
     count = int(np.clip(mass.sum() // ROWS_TO_A_RANGE, 3, MOST_RANGES))
     ends = np.quantile(values, np.arange(1, count) / count, weights=mass, method="inverted_cdf")
     tied = ends[1:][ends[1:] == ends[:-1]]  # a value that fills a range is kept apart

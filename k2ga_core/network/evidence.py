@@ -10,7 +10,7 @@ import pandas as pd
 
 from k2ga_core.data import GAP, Schema
 from k2ga_core.errors import K2GAError, unknown
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 from k2ga_core.reading.spelling import counted
 
 FEW_ROWS = 30
@@ -152,7 +152,7 @@ def _range(grid: Grid, ends: tuple[Any, ...]) -> Finding:
     touched[slice(first, last + 1) if grid.fine else column.bin_codes[first : last + 1]] = 1
     if not grid.has_values:
         return Finding(touched, np.isin(grid.slots, np.flatnonzero(touched)))
-    rows, mass = (low <= grid.values) & (grid.values <= high), masses(grid.dataset)
+    rows, mass = (low <= grid.values) & (grid.values <= high), grid.dataset.masses
     inside, whole = (
         np.bincount(grid.slots[some], mass[some], grid.size)
         for some in (rows, ~np.isnan(grid.values))

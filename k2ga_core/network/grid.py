@@ -113,7 +113,7 @@ class Grid:
     def means(self) -> np.ndarray:
         """The mean value in each slot, or NaN if it holds no number."""
         known = ~np.isnan(self.values)
-        slots, mass = self.slots[known], masses(self.dataset)[known]
+        slots, mass = self.slots[known], self.dataset.masses[known]
         total = np.bincount(slots, mass, self.size)
         with np.errstate(invalid="ignore"):
             means = np.bincount(slots, mass / total[slots] * self.values[known], self.size)
@@ -126,15 +126,11 @@ class Grid:
         states = _restated(states, self.dataset.numbers.get(self.number), self.column, column)
         known = states != GAP
         cells = self.slots[known].astype(np.intp) * width + states[known]
-        flat = np.bincount(cells, masses(self.dataset)[known], self.size * width)
+        flat = np.bincount(cells, self.dataset.masses[known], self.size * width)
         rows = flat.astype(float).reshape(self.size, width)
         for slot in np.flatnonzero(~rows.any(axis=1)):
             rows[slot, slice(None) if by_label[slot] == GAP else by_label[slot]] = 1e-9
         return rows
-
-
-def masses(dataset: Dataset) -> np.ndarray:
-    return np.ones(len(dataset)) if dataset.mass is None else dataset.mass
 
 
 def _restated(

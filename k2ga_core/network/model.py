@@ -287,10 +287,10 @@ class Network:
         return prediction.project(self.model, slots, target, onto, aim=rowwise.ROUGH)[0]
 
     def _matching(self, found: Iterable[Finding]) -> int:
-        rows, counts = np.ones(len(self.dataset), bool), self.dataset.counts
+        rows = np.ones(len(self.dataset), bool)
         for each in found:
             rows &= each.rows
-        return int(rows.sum() if counts is None else counts[rows].sum())
+        return int(self.dataset.cases.sum(where=rows))
 
     def _noted(self, answer: Any, seen: Mapping[int, Finding], error: float) -> Any:
         rows = self._matching(seen.values()) if len(self.dataset) else None

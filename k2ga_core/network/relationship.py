@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.data import GAP
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 from k2ga_core.network.local.features import Features, family_cases
 from k2ga_core.network.values import typed
 
@@ -55,11 +55,11 @@ type Relationship = Scatter | Boxes | Shares
 def relationship(a: Grid, b: Grid) -> Relationship:
     """The grids are those of the observed rows, with a slot for each state."""
     dataset, numbers = a.dataset, [g for g in (a, b) if g.number in a.dataset.numbers]
-    known = (a.slots != GAP) & (b.slots != GAP) & (masses(dataset) > 0)
+    known = (a.slots != GAP) & (b.slots != GAP) & (dataset.masses > 0)
     for grid in numbers:
         known &= ~np.isnan(grid.values)
-    mass = masses(dataset)[known]
-    cases = np.ones(len(mass)) if dataset.counts is None else dataset.counts[known]
+    mass = dataset.masses[known]
+    cases = dataset.cases[known]
     rows, names = int(cases.sum()), (a.column.name, b.column.name)
     if len(numbers) == 2:
         return Scatter(*names, rows, *_scatter(a, b, known, mass))

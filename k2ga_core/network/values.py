@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from k2ga_core.errors import K2GAError
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 
 MIDDLE = 0.05, 0.95
 MOST_DIGITS = 8
@@ -74,7 +74,7 @@ def _ordered(
     grid: Grid, among: np.ndarray | bool = True
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The value, slot and mass of each fitted row that has a number, by slot and then value."""
-    mass = masses(grid.dataset)
+    mass = grid.dataset.masses
     rows = np.flatnonzero(~np.isnan(grid.values) & (mass > 0) & among)
     rows = rows[np.lexsort((mass[rows], grid.values[rows], grid.slots[rows]))]
     return grid.values[rows], grid.slots[rows], mass[rows].astype(float)

@@ -83,7 +83,7 @@ def _guesswork(dataset: Dataset) -> np.ndarray | None:
         return None
     if 2 * np.average(guessed, axis=1, weights=dataset.mass).max() < 1 - 1 / _HARMLESS:
         return None
-    mass, both = np.ones(len(dataset)) if dataset.mass is None else dataset.mass, 0.0
+    mass, both = dataset.masses, 0.0
     for start in range(0, len(dataset), _BLOCK):
         known = 1.0 - guessed[:, start : start + _BLOCK]
         both += (known * mass[start : start + _BLOCK]) @ known.T

@@ -85,12 +85,9 @@ class Folds:
         return recut(rows, cuts) if cuts else rows
 
     def test(self, mark: int) -> Test:
-        rows, mass = np.flatnonzero(self.marks == mark), self.dataset.mass
-        return Test(
-            self.dataset.take(rows),
-            np.ones(len(rows)) if mass is None else mass[rows],
-            None if self.units is None else self.units[rows],
-        )
+        rows = np.flatnonzero(self.marks == mark)
+        units = None if self.units is None else self.units[rows]
+        return Test(self.dataset.take(rows), self.dataset.masses[rows], units)
 
 
 def ground_at(site: Site[Folds], mark: int, settings: Settings) -> Ground:

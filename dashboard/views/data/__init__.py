@@ -56,13 +56,12 @@ def _heading(session: Session, ready: bool) -> None:
             help="Forget every choice about single columns, and every filter.",
             disabled=not (settings.columns or settings.filters),
         )
-        if messages.button(
+        messages.button(
             "Learn",
-            searching.learn,
+            navigation.leading_to("learn", searching.learn),
             session,
             key="data-learn",
             type="primary",
             icon=":material/play_arrow:",
             disabled=not ready,
-        ):
-            st.switch_page(navigation.page("learn"))
+        )

@@ -66,8 +66,9 @@ def _take(session: Session, source: Source) -> None:
     if holds_tables(source.name):
         opening.open_network(session, source)
         st.switch_page(navigation.page("use"))
-    with st.spinner("Reading the file…", show_time=True):
-        tabs.switch(opening.open_file(session, source))
+    else:
+        with st.spinner("Reading the file…", show_time=True):
+            tabs.switch(opening.open_file(session, source))
 
 
 def _sample_button(session: Session, title: str) -> None:

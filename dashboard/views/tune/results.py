@@ -69,9 +69,10 @@ def _verdict(session: Session, study: Study, labels: dict[str, str]) -> None:
             label = f"Continue with {counted(_MORE_TRIALS, 'trial')}"
             messages.button(label, studying.resume, session, TUNING, study, _MORE_TRIALS)
         idle = best is not None and not session.jobs.running(searching.LEARN)
-        if st.button("Learn with the best", type="primary", disabled=not idle):
-            studying.learn_with_best(session, study)
-            st.switch_page(navigation.page("learn"))
+        act = navigation.leading_to("learn", studying.learn_with_best)
+        messages.button(
+            "Learn with the best", act, session, study, type="primary", disabled=not idle
+        )
 
 
 def _charts(study: Study, trials: pd.DataFrame) -> None:

@@ -9,7 +9,7 @@ from numpy.polynomial.legendre import legvander
 lazy from scipy.special import ndtri
 
 from k2ga_core.data import GAP
-from k2ga_core.network.grid import Grid, masses
+from k2ga_core.network.grid import Grid
 
 DEGREE = 4
 BENDS = np.array([0.02, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.98])  # as shares of the rows
@@ -112,7 +112,7 @@ def distinct_cases(slots: dict[int, np.ndarray], mass: np.ndarray, most: int) ->
 
 def family_cases(grids: Sequence[Grid], most: int) -> Cases:
     """The fitted rows of these columns, less any that still has a gap."""
-    slots, mass = {grid.number: grid.slots for grid in grids}, masses(grids[0].dataset)
+    slots, mass = {grid.number: grid.slots for grid in grids}, grids[0].dataset.masses
     if grids[0].dataset.has_gaps:
         mass = mass * np.all([each != GAP for each in slots.values()], axis=0)
     return distinct_cases(slots, mass, most)

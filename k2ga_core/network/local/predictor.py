@@ -45,7 +45,7 @@ class Predictor(Regression):
             dataset = dataset.take(~dataset.guessed[self.child])
         self._known, self._enough = dataset, dataset.size >= FEWEST_CASES
         if self._enough and (guessed := dataset.guessed) is not None:
-            cases = np.ones(len(dataset)) if dataset.counts is None else dataset.counts
+            cases = dataset.cases
             gaps = {parent: guessed[parent] @ cases for parent in self.parents}
             self.takes_gaps = {p: n / cases.sum() for p, n in gaps.items() if n >= FEWEST_GAPS}
 

@@ -23,7 +23,7 @@ def with_curves(
 
     `misfit[y, x]` is the nats a row that still more curves of y would tell about x.
     """
-    n, mass = len(columns), np.ones(len(dataset)) if dataset.mass is None else dataset.mass
+    n, mass = len(columns), dataset.masses
     blocks = [
         each.of(dataset.values(x), dataset.codes[x])
         for x, each in zip(position, columns, strict=True)
