@@ -4,6 +4,7 @@ A row is stored with a checksum, so a reader that meets a half-written row just 
 cache is full, a clock hand evicts the rows that were not read since it last came by.
 """
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,11 @@ class Cache(NamedTuple):
 def make_cache(width: int, most_rows: int, most_bytes: int) -> Cache:
     """An empty cache. Memory is taken from the system only as rows are written."""
     size = max(2, min(most_rows, most_bytes // (8 * (width + _HEADER))))
+    # `np.zeros` would write every page of a block that it reuses.
+    pages = mmap.mmap(-1, 8 * size * (width + _HEADER), access=mmap.ACCESS_COPY)
     return Cache(
         np.zeros((size // 2, _BUCKET), np.int32),
-        np.zeros((size, width + _HEADER), np.int64),
+        np.frombuffer(pages, np.int64).reshape(size, -1),
         np.zeros(1, np.int64),
     )
 

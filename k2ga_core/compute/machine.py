@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import extending, types
 from numba.core import cgutils
 
 BLOCK = 32  # states that `count_block` counts at once
+STRIP, MOST_LISTED = 8 * BLOCK, 255  # the states, and the rows, that `count_strip` counts at once
+WIDE_POPCOUNT = bool(binding.get_host_cpu_features().get("avx512vpopcntdq"))
 LANES = 16  # signatures that `disjoint_lanes` tests at once
 _BYTE, _HALF, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 intrinsic: Any = extending.intrinsic  # callers leave out the first argument, the typing context
@@ -122,6 +124,43 @@ def weigh_block(
 ) -> Any:
     """`count_block`, with each bit of a word counting `weights[word]` times."""
     return types.none(bits, words, masks, types.int64, types.int64, out, weights), _count_block
+
+
+def _count_strip(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    """Each bit is added to a counter of four bits, and those to bytes before they can overflow."""
+
+    def address(array: int, index: Any) -> Any:
+        return _address(context, builder, signature.args[array], args[array], index)
+
+    vector, rows_to_a_nibble = ir.VectorType(_WORD, BLOCK // 8), _WORD(15)
+    strides = context.make_array(signature.args[0])(context, builder, args[0]).strides
+    stride = builder.extract_value(strides, 0)
+
+    def add(counter: Any, bits: Any, shift: int, mask: int) -> None:
+        part = builder.and_(builder.lshr(bits, vector(shift)), vector(mask * 0x0101010101010101))
+        builder.store(builder.add(builder.load(counter), part), counter)
+
+    totals = [cgutils.alloca_once_value(builder, vector(0)) for _ in range(8)]
+    with cgutils.for_range_slice(builder, args[2], args[3], rows_to_a_nibble) as (first, _):
+        nibbles = [cgutils.alloca_once_value(builder, vector(0)) for _ in range(4)]
+        last = builder.add(first, rows_to_a_nibble)
+        last = builder.select(builder.icmp_signed("<", last, args[3]), last, args[3])
+        with cgutils.for_range(builder, last, start=first) as loop:
+            row = builder.zext(builder.load(address(1, loop.index)), _WORD)
+            bits = _load(builder, address(0, builder.mul(row, stride)), _WORD, vector.count)
+            for bit, counter in enumerate(nibbles):
+                add(counter, bits, bit, 0x11)
+        for bit, counter in enumerate(totals):
+            add(counter, builder.load(nibbles[bit % 4]), bit & 4, 0x0F)
+    for bit, counter in enumerate(totals):
+        out = builder.bitcast(address(4, _WORD(bit * BLOCK)), vector.as_pointer())
+        builder.store(builder.load(counter), out, align=1)
+
+
+@intrinsic
+def count_strip(_: Any, strip: Any, listed: Any, start: Any, stop: Any, out: Any) -> Any:
+    """Set `out[BLOCK * b + s]` to how many of `strip[listed[start:stop], s]` have bit b."""
+    return types.none(strip, listed, types.int64, types.int64, out), _count_strip
 
 
 @intrinsic

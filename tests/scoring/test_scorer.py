@@ -52,6 +52,19 @@ def test_both_calls_match_the_textbook(score, rows):
             assert found[z] == scorer.local(child, [z, *parents])
 
 
+@pytest.mark.parametrize("most", [1, 4])
+def test_strips_count_thin_cells_as_one_family_at_a_time_does(most):
+    """The table has two tiles and three strips, and its cells outgrow a strip's counters."""
+    rng = np.random.default_rng(most)
+    codes = common_codes(rng, 40_000, [30, 5, 2] + [8] * 75)
+    codes[3] *= rng.random(40_000) < 0.01
+    mass = rng.integers(1, most, 40_000) if most > 1 else None
+    scorer = scorer_for(codes, mass=mass, score="bdeu")
+    for parents in ([], [1], [1, 2]):
+        found = scorer.extensions(0, parents)[3:-1].tolist()
+        assert found == [scorer.local(0, [*parents, z]) for z in range(3, 78)]
+
+
 def test_the_blend_is_right_for_counts_beyond_its_list():
     codes = common_codes(np.random.default_rng(0), 9000, [2, 3, 2])
     found = scorer_for(codes, score="blend").extensions(1, [0])[2]

@@ -1,8 +1,9 @@
-"""Count rows, by bits or one by one.
+"""Count rows, by bits or by tallies.
 
 A *cell* is the rows that share one joint state of some columns. It is a list of pieces, each a word
-number and a mask of 64 rows, with empty words left out. Bits count every state of a column in a
-piece at once, which wins while pieces are full or states are few.
+number and a mask of 64 rows, with empty words left out. There are two ways to count it by bits. A
+word has one state of all of a piece's rows, which wins while pieces are full. A strip has 256
+states of one row. Columns of many states are tallied one value at a time.
 """
 
 from typing import NamedTuple
@@ -13,7 +14,11 @@ from numpy import uint64 as unsigned  # an unsigned index spares numba a test fo
 from k2ga_core.compute.kernels import inline, inner
 from k2ga_core.compute.machine import (
     BLOCK,
+    MOST_LISTED,
+    STRIP,
+    WIDE_POPCOUNT,
     count_block,
+    count_strip,
     lowest_bit,
     popcount,
     rows_in_state,
@@ -24,8 +29,10 @@ from k2ga_core.scoring.tables.layout import FEW, TILE, Rows
 
 BATCH = 64  # cells counted together
 NEXT, END, HELD, TILE_END, TABLE = range(5)
-# Nanoseconds to count one state in a piece, to count one row, and to score one count.
-_BIT_COST, _ROW_COST, _TERM_COST = 0.07, 0.7, 1.4
+# Nanoseconds to count one state in a piece and in a strip, to tally one value, and to score a count.
+_BIT_COST, _STRIP_COST, _ROW_COST, _TERM_COST = 0.07, 0.007, 0.7, 1.4
+# And to count a block of a piece, to list a row, and to add up a block from a strip.
+_BLOCK_COST, _LIST_COST, _SUM_COST = 1.0 if WIDE_POPCOUNT else 3.9, 0.9, 5.0
 
 
 class Cells(NamedTuple):
@@ -38,7 +45,8 @@ class Cells(NamedTuple):
     batch: np.ndarray  # for each cell: its NEXT piece, its END, the cases HELD, and so on
     counts: np.ndarray  # [cell of the batch, state], counted by bits
     tallies: np.ndarray  # one cell's, counted by rows; all zero between cells
-    listed: np.ndarray  # that cell's first rows
+    listed: np.ndarray  # some of that cell's rows
+    found: np.ndarray  # what one strip counted
 
 
 def make_cells(rows: Rows) -> Cells:
@@ -51,7 +59,8 @@ def make_cells(rows: Rows) -> Cells:
         np.empty((BATCH, 5), np.int64),
         np.empty((BATCH, len(rows.totals)), np.int64),
         np.zeros(rows.start[-1], np.int64),
-        np.empty(256, np.uint32),
+        np.empty(64 * TILE + 4, np.uint32),
+        np.empty(STRIP, np.uint8),
     )
 
 
@@ -116,7 +125,8 @@ def first_row(cells: Cells, side: int, cell: int) -> int:
 @inline
 def _costs(states: int, pieces: float, cells: int, length: int) -> tuple[float, float]:
     """The cost of one column, by bits and by rows."""
-    by_bits = (states - 1) * pieces * _BIT_COST + states * cells * _TERM_COST
+    each = min(pieces * _BIT_COST, length * _STRIP_COST)
+    by_bits = (states - 1) * each + states * cells * _TERM_COST
     return by_bits, length * _ROW_COST + min(states * cells, length) * _TERM_COST
 
 
@@ -160,6 +170,44 @@ def count_rows(rows: Rows, cells: Cells, side: int, cell: int, low: int, high: i
     return size
 
 
+@inline
+def _is_sparse(
+    rows: Rows, words: np.ndarray, masks: np.ndarray, start: int, stop: int, blocks: int
+) -> bool:
+    """Whether strips would count these pieces faster than words."""
+    size, runs, weights = 0, 1, rows.weights
+    for piece in range(start, stop):
+        size += popcount(masks[unsigned(piece)])
+    for piece in range(start + 1, stop if len(weights) else 0):
+        runs += weights[words[unsigned(piece)]] != weights[words[unsigned(piece - 1)]]
+    each = _LIST_COST + -(-blocks // 8) * STRIP * _STRIP_COST
+    by_strips = size * each + (runs + size // MOST_LISTED) * blocks * _SUM_COST
+    return by_strips < (stop - start) * blocks * _BLOCK_COST
+
+
+@inline
+def _count_strips(rows: Rows, cells: Cells, side: int, b: int, states: int) -> int:
+    """Count the next pieces of `batch[b]` that weigh the same. Return the piece after them."""
+    words, masks, listed, weights = cells.words[side], cells.masks[side], cells.listed, rows.weights
+    piece, stop, size = cells.batch[b, NEXT], cells.batch[b, TILE_END], 0
+    weight = weights[words[piece]] if len(weights) else 1
+    while piece < stop and (not len(weights) or weights[words[unsigned(piece)]] == weight):
+        mask, base, at = masks[unsigned(piece)], 64 * np.int64(words[unsigned(piece)]), size
+        size, piece = size + popcount(mask), piece + 1
+        while mask:  # four at a time, even past the last, since the end cannot be predicted
+            for i in range(4):
+                listed[unsigned(at + i)], mask = base + lowest_bit(mask), mask & (mask - 1)
+            at += 4
+    for first in range(0, size, MOST_LISTED):
+        for low in range(0, states, STRIP):
+            into, found = cells.counts[b, low : min(low + STRIP, states)], cells.found
+            last = min(first + MOST_LISTED, size)
+            count_strip(rows.strips[:, low // STRIP], listed, first, last, found)
+            for state in range(len(into)):
+                into[state] += found[state] if weight == 1 else found[state] * weight
+    return piece
+
+
 @inner
 def count_batch(rows: Rows, cells: Cells, side: int, size: int, states: int, whole: bool) -> None:
     """Count the first `states` states of `bits` in the cells of `cells.batch[:size]`.
@@ -179,15 +227,20 @@ def count_batch(rows: Rows, cells: Cells, side: int, size: int, states: int, who
     for tile_end in range(TILE, rows.bits.shape[1] + TILE, TILE):
         for b in range(size):
             stop = min(batch[b, END], batch[b, NEXT] + TILE)
-            low = stop if tile_end >= rows.bits.shape[1] else batch[b, NEXT]
+            low = stop if stop == batch[b, END] else batch[b, NEXT]  # a short rest is done at once
             while low < stop:
                 middle = (low + stop) // 2
                 low, stop = (middle + 1, stop) if words[middle] < tile_end else (low, middle)
             batch[b, TILE_END] = stop
+            if _is_sparse(rows, words, masks, batch[b, NEXT], stop, blocks):
+                while batch[b, NEXT] < stop:
+                    batch[b, NEXT] = _count_strips(rows, cells, side, b, states)
         for block in range(blocks):
             for b in range(size):
                 bits, into = rows.bits[block], counts[b, block * BLOCK :]
                 start, stop = batch[b, NEXT], batch[b, TILE_END]
+                if start == stop:
+                    continue
                 if len(rows.weights):
                     weigh_block(bits, words, masks, start, stop, into, rows.weights)
                 else:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy import uint64 as unsigned  # an unsigned index spares numba a test for negatives
 
 from k2ga_core.compute.kernels import kernel
-from k2ga_core.compute.machine import BLOCK, popcount, rows_in_state
+from k2ga_core.compute.machine import BLOCK, STRIP, popcount, rows_in_state
 
 TILE = 512  # words of one block that stay in the processor's cache while a batch reads them
 FEW, MANY = 8, 32  # states: a column with few is always counted by bits, and one with more never
@@ -30,6 +30,7 @@ class Rows(NamedTuple):
     arity: np.ndarray
     ranked: np.ndarray
     bits: np.ndarray  # [block of states, word, state], for columns of up to MANY states
+    strips: np.ndarray  # the same, as [row, eight blocks, state] with a bit for each block
     first: np.ndarray  # where a column's states begin among those of `bits`
     totals: np.ndarray
     by_row: np.ndarray  # [row, column], for the last of `ranked`, which have more than FEW states
@@ -57,7 +58,7 @@ def make_rows(columns: list[np.ndarray], arity: np.ndarray, mass: np.ndarray | N
     ranked = np.argsort(arity, kind="stable")
     states = arity[ranked]
     first = np.append(0, np.cumsum(states[states <= MANY] - 1))
-    blocks, wide = -(-first[-1] // BLOCK), ranked[states > FEW]
+    blocks, strips, wide = -(-first[-1] // BLOCK), -(-first[-1] // STRIP), ranked[states > FEW]
     rows = Rows(
         codes,
         present,
@@ -66,12 +67,14 @@ def make_rows(columns: list[np.ndarray], arity: np.ndarray, mass: np.ndarray | N
         arity,
         ranked,
         _aligned(blocks * words * BLOCK).reshape(blocks, words, BLOCK),
+        _aligned(strips * words * STRIP).view(np.uint8).reshape(words * 64, strips, BLOCK),
         first,
         np.zeros(blocks * BLOCK, np.int64),
         np.ascontiguousarray(codes[wide].T),
         np.append(0, np.cumsum(arity[wide])).astype(np.uint32),
     )
     _fill_bits(rows)
+    _fill_strips(rows.bits, rows.strips, np.empty(BLOCK, np.int64))
     return rows
 
 
@@ -132,3 +135,22 @@ def _fill_bits(rows: Rows) -> None:
                     block[unsigned(word), unsigned(at % BLOCK)] = found
                     total += popcount(found) * (rows.weights[word] if len(rows.weights) else 1)
                 rows.totals[at] += total
+
+
+@kernel
+def _fill_strips(bits: np.ndarray, strips: np.ndarray, gathered: np.ndarray) -> None:
+    """Every eighth row of a word is done at once, in the bytes of `gathered`."""
+    for word in range(bits.shape[1]):
+        for strip in range(strips.shape[1]):
+            blocks = bits[8 * strip : 8 * strip + 8]
+            for first in range(8):
+                for state in range(BLOCK):
+                    gathered[state] = 0
+                for b in range(len(blocks)):
+                    held = blocks[b, word]
+                    for state in range(BLOCK):
+                        gathered[state] |= (held[state] >> first & 0x0101010101010101) << b
+                for byte in range(8):
+                    row = strips[64 * word + 8 * byte + first, strip]
+                    for state in range(BLOCK):
+                        row[state] = gathered[state] >> 8 * byte

@@ -82,7 +82,8 @@ class TableScorer(Scorer):
         alone = self.locals(np.arange(n), np.full((n, 1), -1, np.int16), np.zeros(n, np.int64))
         for x, key in enumerate(zip(alone.tolist(), rows.arity.tolist(), strict=False)):
             for earlier in alike.setdefault(key, []):
-                if _relabels(rows.codes[earlier], rows.codes[x]):
+                one, other = rows.codes[earlier], rows.codes[x]
+                if _relabels(one[:256], other[:256]) and _relabels(one, other):
                     first[x] = earlier
                     break
             else:

@@ -13,7 +13,7 @@ def gathered(problem: Problem) -> np.ndarray:
     differently for each seed and each resample.
     """
     parents, rules, first = problem.best.parents, problem.rules, problem.scorer.twins()
-    if not first:
+    if not np.isin(parents, list(first)).any():
         return parents
     parents, graph = parents.copy(), nx.empty_graph(problem.columns, nx.DiGraph)
     cells = np.argwhere(parents >= 0).tolist()
