@@ -10,7 +10,7 @@ from k2ga_core.data import Dataset
 from k2ga_core.data.recutting import most_ranges
 
 PLACES, MOST_RANGES = 64, 8
-_FAIR_SHARE, _CLEAR, _ABRUPT = 0.1, 10, 5
+_FAIR_SHARE, _CLEAR, _ABRUPT = 0.05, 10, 5
 _SHARES = np.r_[0.004, 0.008, np.arange(1, PLACES) / PLACES, 0.992, 0.996]
 _NEAR = np.array([-3, -2, -1, 0, 1, 2, 3])
 _LOOKING, _MOST_LOOKING = (1, 2), 10**7  # for hidden edges: in which rounds; rows times pairs

@@ -28,7 +28,6 @@ def test_churn_has_its_drivers(churn):
     assert 6 <= churn.drivers("Churn").index.get_loc("PaymentMethod") + 1 <= 8
 
 
-@pytest.mark.xfail(strict=True, reason="A known miss: the network says 0.56 and 0.41.")
 @pytest.mark.parametrize(
     ("seen", "rate"), [({"tenure": 1}, 0.62), ({"PaymentMethod": "Electronic check"}, 0.45)]
 )

@@ -29,7 +29,7 @@ from k2ga_core.scoring.tables.layout import FEW, TILE, Rows
 
 BATCH = 64  # cells counted together
 NEXT, END, HELD, TILE_END, TABLE = range(5)
-# Nanoseconds to count one state in a piece and in a strip, to tally one value, and to score a count.
+# Nanoseconds to count a state in a piece and in a strip, to tally a value, and to score a count.
 _BIT_COST, _STRIP_COST, _ROW_COST, _TERM_COST = 0.07, 0.007, 0.7, 1.4
 # And to count a block of a piece, to list a row, and to add up a block from a strip.
 _BLOCK_COST, _LIST_COST, _SUM_COST = 1.0 if WIDE_POPCOUNT else 3.9, 0.9, 5.0
