@@ -18,7 +18,7 @@ from k2ga_core.search.methods import make_method
 from k2ga_core.search.problem import Problem
 from k2ga_core.settings import Settings
 
-_SWEEPS, _GENERATIONS, _MOST_ROUNDS = 4, 2, 16
+_SWEEPS, _GENERATIONS, _MOST_ROUNDS, _KEEN_ROUNDS = 4, 2, 16, 2
 _HUB = 12  # a child in more families than this is drawn by itself, or its chances could underflow
 # A round's search is brief, and a limit meant for the whole run must not end it.
 _BRIEF = {
@@ -82,10 +82,12 @@ def fill(
 
     shares = np.array([mass.sum(where=missing) for missing in gaps]) / mass.sum()
     rounds = min(_MOST_ROUNDS, 2 + math.ceil(40 * max(shares.mean(), shares.max() / 3)))
-    # The default score is keen enough to take the guesses' own regularities for edges.
-    settings, parents = settings.but(score=settings.score or "bdeu", model="tables"), None
+    parents = None
     for done in range(rounds):
-        brief = settings.but(**_BRIEF, seed=int(rng.integers(2**62)))
+        # In every round, the default score would take the guesses' own regularities for edges. In
+        # none, the guesses would wash out the weak edges that only it finds.
+        score = settings.table_score if done >= rounds - _KEEN_ROUNDS else settings.score or "bdeu"
+        brief = settings.but(**_BRIEF, model="tables", score=score, seed=int(rng.integers(2**62)))
         scorer = make_scorer(replace(ordered, codes=codes[number]), "tables", brief, team, position)
         problem = Problem(scorer, rules, brief, start=parents)
         report(problem, done / rounds)
