@@ -106,7 +106,7 @@ def _has_many_labels(outcome: Outcome, numbers: np.ndarray | None) -> bool:
     if measured or outcome.kind in ("dates", "constant", "empty"):
         return False
     if numbers is not None:
-        many = all_whole(np.nan_to_num(numbers[:_PAIRS]))
+        many = all_whole((some := numbers[:_PAIRS])[np.isfinite(some)])
     elif outcome.column and (states := len(outcome.column.states)) < FEWEST:
         grouped = "(other)" in outcome.column.states
         many = grouped or (

@@ -42,13 +42,9 @@ def moments_of(
             seen = ~np.isnan(features) * root
             together += seen @ seen.T
             features = np.nan_to_num(features)
-        squares = features * features
         weighted = features if dataset.mass is None else features * root
         products += weighted @ weighted.T
-        powers[0] += features @ mass
-        powers[2] += (squares * features) @ mass
-        powers[3] += np.square(squares, out=squares) @ mass
-    powers[1] = products.diagonal()
+        _add_powers(features, mass, powers)
     mean, second, third, fourth = powers / np.maximum(together.diagonal(), 1e-9)
     variance = np.maximum(second - mean**2, 1e-12)
     kurtosis = (fourth - 4 * mean * third + 6 * mean**2 * second - 3 * mean**4) / variance**2
@@ -60,6 +56,20 @@ def moments_of(
     return Moments(mean, *_standardised(products), kurtosis, None)
 
 
+@kernel
+def _add_powers(features: np.ndarray, mass: np.ndarray, powers: np.ndarray) -> None:
+    """Add each feature's sums of its first four powers."""
+    for f in range(len(features)):
+        first = second = third = fourth = 0.0
+        for row in range(len(mass)):
+            value = features[f, row]
+            once, square = value * mass[row], value * value
+            first, second = first + once, second + once * value
+            third, fourth = third + once * square, fourth + once * value * square
+        for i, total in enumerate((first, second, third, fourth)):
+            powers[i, f] += total
+
+
 def _block_rows(width: int) -> int:
     return max(_FEWEST_ROWS, _BLOCK_CELLS // max(width, 1))
 
@@ -67,7 +77,7 @@ def _block_rows(width: int) -> int:
 def _blocks(
     dataset: Dataset, position: Sequence[int], columns: list[Features]
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    step = _block_rows(sum(map(len, columns)))
+    step, masses = _block_rows(sum(map(len, columns))), dataset.masses.astype(float)
     for first in range(0, len(dataset), step):
         rows = slice(first, first + step)
         part = dataset if step >= len(dataset) else dataset.take(np.arange(len(dataset))[rows])
@@ -75,8 +85,7 @@ def _blocks(
             each.of(part.values(x), part.codes[x])
             for x, each in zip(position, columns, strict=True)
         ]
-        mass = np.ones(len(part)) if dataset.mass is None else dataset.mass[rows].astype(float)
-        yield np.concatenate(features), mass
+        yield np.concatenate(features), masses[rows]
 
 
 def _standardised(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
