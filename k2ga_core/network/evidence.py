@@ -48,18 +48,22 @@ def state_index(schema: Schema, columns: Iterable[int]) -> pd.MultiIndex:
     return pd.MultiIndex.from_tuples(pairs, names=["column", "state"])
 
 
+def by_name(evidence: Evidence) -> dict[str, Any]:
+    if evidence is not None and not isinstance(evidence, Mapping | pd.Series):
+        raise K2GAError(f"Give the evidence as a mapping from column to state, not {evidence!r}.")
+    return {} if evidence is None else {str(name): each for name, each in evidence.items()}
+
+
 def findings(grids: Sequence[Grid], evidence: Evidence) -> dict[int, Finding]:
     """The evidence by column number.
 
     A value is a state's label or a cell as the table would have it; a list or set of those; a tuple
     (low, high) on numbers; or a mapping from those to how likely the observation is under each.
     """
-    if evidence is not None and not isinstance(evidence, Mapping | pd.Series):
-        raise K2GAError(f"Give the evidence as a mapping from column to state, not {evidence!r}.")
     found = {}
-    for column, value in ({} if evidence is None else evidence).items():
+    for column, value in by_name(evidence).items():
         grid = grids[column_number(grids[0].dataset.schema, column)]
-        fits, rows = _finding(grid, value)
+        fits, rows = finding(grid, value)
         if not fits.any():
             raise K2GAError(f'{value!r} leaves "{column}" no state to be in. {listing(grid)}')
         guessed = grid.dataset.guessed
@@ -83,7 +87,7 @@ def note_on(rows: int | None) -> str:
     return f"Only {counted(rows, 'row')} {have} this evidence, so the answer leans on the network."
 
 
-def _finding(grid: Grid, value: Any) -> Finding:
+def finding(grid: Grid, value: Any) -> Finding:
     if isinstance(value, tuple) and (grid.column.bin_codes or grid.column.levels):
         return _range(grid, value)
     if isinstance(value, Mapping | pd.Series):
@@ -99,17 +103,23 @@ def _finding(grid: Grid, value: Any) -> Finding:
                 f'The weight of "{each}" in "{grid.column.name}" must be a number, 0 or more, '
                 f"not {weight!r}."
             )
-        part = _finding(grid, each)
+        part = finding(grid, each)
         # Ranges that meet inside a slot share it, and a state that is named twice counts once.
         fits = np.minimum(fits + float(weight) * part.fits, np.maximum(fits, float(weight)))
         rows |= part.rows & (float(weight) > 0)
     return Finding(fits, rows)
 
 
-def _value(grid: Grid, value: Any) -> Finding:
-    state, number = _read(grid, value)
+def read_state(grid: Grid, value: Any) -> tuple[int, float]:
+    """`read_cell`, or a refusal if the value is in no state."""
+    state, number = read_cell(grid, value)
     if state == GAP:
         raise K2GAError(f'"{grid.column.name}" has no state "{value}". {listing(grid)}')
+    return state, number
+
+
+def _value(grid: Grid, value: Any) -> Finding:
+    state, number = read_state(grid, value)
     fits, rows = grid.states == state, grid.dataset.codes[grid.number] == state
     if grid.is_number and not math.isnan(number):
         if grid.fine:
@@ -121,7 +131,7 @@ def _value(grid: Grid, value: Any) -> Finding:
     return Finding(fits.astype(float), rows)
 
 
-def _read(grid: Grid, value: Any) -> tuple[int, float]:
+def read_cell(grid: Grid, value: Any) -> tuple[int, float]:
     """A value's state, and its number if it is one that falls in a range."""
     column = grid.column
     if str(value) in column.states:
@@ -166,7 +176,7 @@ def _end(grid: Grid, value: Any, unbounded: float) -> float:
     if isinstance(value, Real) and grid.column.kind != "dates":
         number = float(value)
     else:
-        state, number = _read(grid, value)
+        state, number = read_cell(grid, value)
         if state != GAP and not grid.column.bin_codes:
             number = float(np.array(grid.column.levels, float)[state])
         elif state != GAP and math.isnan(number) and grid.has_values:  # a range's own label

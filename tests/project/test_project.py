@@ -67,8 +67,9 @@ def test_everything_comes_back(project, tmp_path):
     assert checked.folds.equals(before[2].folds) and checked.roc.equals(before[2].roc)
 
 
-def test_the_kept_file_of_version_1_opens_whole():
-    found = k2ga.load(example.kept_file(1))
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_kept_file_of_each_version_opens_whole(version):
+    found = k2ga.load(example.kept_file(version))
     assert found.table.shape == (120, 4) and found.table["wet"].dtype == "category"
     assert vars(found.settings) == vars(found.settings.but(generations=2, **example.KEYWORDS))
     assert (found.settings.population_size, found.settings.patience) == (10, 100)

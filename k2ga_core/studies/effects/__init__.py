@@ -11,6 +11,7 @@ from k2ga_core.data import Dataset
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning.chances import with_chances
 from k2ga_core.learning.result import Result
+from k2ga_core.network.evidence import by_name
 from k2ga_core.studies.effects.answer import Doubts, Effect, listed
 from k2ga_core.studies.effects.estimators import Measured, NoOverlap, measure
 from k2ga_core.studies.effects.models import Covariate
@@ -41,7 +42,7 @@ def estimate(
     dataset, outcome, cause = result.dataset.observed, str(outcome), str(cause)
     question = ask(dataset, outcome, cause, state, values, evidence)
     sample = _enough(result, question, outcome, cause)
-    seen = {} if evidence is None else {str(name): each for name, each in evidence.items()}
+    seen = by_name(evidence)
     asked: dict[str, Any] = {
         "outcome": outcome,
         "cause": cause,

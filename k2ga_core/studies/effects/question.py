@@ -8,6 +8,8 @@ import pandas as pd
 
 from k2ga_core.data import GAP, Dataset
 from k2ga_core.errors import K2GAError, unknown
+from k2ga_core.network.evidence import by_name, finding, read_cell, read_state
+from k2ga_core.network.grid import Grid
 
 FEWEST_IN_A_STATE = 10
 _DAY = 86_400  # dates are held in seconds
@@ -33,9 +35,7 @@ def ask(
     dataset: Dataset, outcome: str, cause: str, state: Any, values: Any, evidence: Any
 ) -> Question:
     """Check the question, and find its rows."""
-    if evidence is not None and not isinstance(evidence, Mapping | pd.Series):
-        raise K2GAError(f"Give the evidence as a mapping from column to state, not {evidence!r}.")
-    seen = {} if evidence is None else {str(name): each for name, each in evidence.items()}
+    seen = by_name(evidence)
     for name in (outcome, cause, *seen):
         if name not in dataset.schema.names:
             raise unknown("column in use named", name, dataset.schema.names)
@@ -49,7 +49,12 @@ def ask(
     given, kind, ends, labels = _change(dataset, cause, values)
     rows = ~np.isnan(measured) & ~np.isnan(given)
     for name, value in seen.items():
-        rows &= _matching(dataset, name, value)
+        if isinstance(value, Mapping):
+            raise K2GAError(
+                f'An effect is measured on the rows that fit the evidence, so "{name}" cannot be '
+                "given as chances. Give a state, a list of states or a range."
+            )
+        rows &= finding(_grid(dataset, name), value).rows
     return Question(measured, label, given, kind, ends, labels, rows)
 
 
@@ -114,27 +119,17 @@ def _change(
     return change
 
 
-def _read(dataset: Dataset, name: str, value: Any) -> tuple[int, float]:
-    """A cell as the table would have it: its code, and its number if the column has ranges."""
-    schema, at = dataset.schema, dataset.schema.names.index(name)
-    if not pd.api.types.is_scalar(value):
-        return GAP, np.nan
-    read = schema.encode(pd.DataFrame({schema.columns[name].source: [value]}))
-    return int(read.codes[at, 0]), read.numbers[at][0] if at in read.numbers else np.nan
+def _grid(dataset: Dataset, name: str) -> Grid:
+    return Grid(dataset, dataset.schema.names.index(name), False)
 
 
 def _state(dataset: Dataset, name: str, value: Any) -> int:
-    states = dataset.schema.states[name]
-    code = states.index(str(value)) if str(value) in states else _read(dataset, name, value)[0]
-    if code == GAP:
-        listing = ", ".join(f'"{label}"' for label in states)
-        raise K2GAError(f'"{name}" has no state "{value}". Its states are {listing}.')
-    return code
+    return read_state(_grid(dataset, name), value)[0]
 
 
 def _number(dataset: Dataset, name: str, value: Any) -> float:
     """A value on the scale of `amounts`, or NaN."""
-    column, (code, number) = dataset.schema.columns[name], _read(dataset, name, value)
+    column, (code, number) = dataset.schema.columns[name], read_cell(_grid(dataset, name), value)
     if column.kind == "dates":
         return number / _DAY
     if isinstance(value, int | float | np.number):
@@ -143,22 +138,3 @@ def _number(dataset: Dataset, name: str, value: Any) -> float:
         return number
     level = column.levels[code] if code < len(column.levels) else None
     return np.nan if level is None else level
-
-
-def _matching(dataset: Dataset, name: str, value: Any) -> np.ndarray:
-    """The rows in a state, in one of a list of states, or within a range (low, high)."""
-    if isinstance(value, Mapping):
-        raise K2GAError(
-            f'An effect is measured on the rows that fit the evidence, so "{name}" cannot be '
-            "given as chances. Give a state, a list of states or a range."
-        )
-    if isinstance(value, tuple) and (numbers := amounts(dataset, name)) is not None:
-        ends = [None if end is None else _number(dataset, name, end) for end in value]
-        if len(ends) != 2 or any(end != end for end in ends):
-            raise K2GAError(f'A range of "{name}" is two numbers, low and high, not {value!r}.')
-        low, high = ends
-        return (numbers >= (-np.inf if low is None else low)) & (
-            numbers <= (np.inf if high is None else high)
-        )
-    listed = value if pd.api.types.is_list_like(value) else [value]
-    return np.isin(_codes(dataset, name), [_state(dataset, name, each) for each in listed])
