@@ -209,7 +209,7 @@ class Tab:
         self.start()
         self.page.wait_for_function(
             "before => document.querySelector('.st-key-run-summary')"
-            "?.textContent.match(/\\d+/)[0] > before",
+            "?.textContent.match(/^Run (\\d+)/)?.[1] > before",
             arg=before,
             polling=20,
         )
@@ -238,8 +238,8 @@ class Tab:
     def edges(self, key: str = "network") -> set[tuple[str, str]]:
         return {(edge["from"], edge["to"]) for edge in self.drawn(key)["edges"]}
 
-    def point_of(self, *ends: str) -> tuple[float, float]:
-        """Where on the screen a click hits this node, or the edge between these two."""
+    def point_of(self, *ends: str) -> tuple[float, float] | None:
+        """Where on the screen a click hits this node or edge, unless others cover it."""
         self.drawn()
         self.page.mouse.move(0, 0)  # nodes hold still under the pointer
         self.page.wait_for_function("window.k2gaNetworks?.network && !k2gaNetworks.network.aimed")
@@ -253,14 +253,20 @@ class Tab:
                 const line = network.body.edges[id].edgeType;
                 const points = [.5, .4, .6, .3, .7, .2, .8]
                     .map(share => network.canvasToDOM(line.getPoint(share)));
-                return hit(points.find(point =>
-                    network.getNodeAt(point) === undefined && network.getEdgeAt(point) === id));
+                const free = points.find(point =>
+                    network.getNodeAt(point) === undefined && network.getEdgeAt(point) === id);
+                return free ? hit(free) : null;
             }""",
             list(ends),
         )
 
     def click_network(self, *ends: str) -> None:
-        self.page.mouse.click(*self.point_of(*ends))
+        point = self.point_of(*ends)
+        assert point, f"{ends} is covered"
+        self.page.mouse.click(*point)
+
+    def uncovered_edges(self) -> Iterator[tuple[str, str]]:
+        return (edge for edge in sorted(self.edges()) if self.point_of(*edge))
 
     def heatmap(self) -> dict[tuple[str, str], str]:
         """What hovering says of each cell of the heatmap, by row and column."""

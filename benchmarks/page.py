@@ -64,7 +64,7 @@ def seconds(tab: Tab, action: Callable[[], object]) -> float:
 
 def forbid(tab: Tab) -> tuple[float, float]:
     """From a click on Forbid until the edge is gone from the picture, and until the run's end."""
-    edge, number = min(tab.edges()), tab.run_number()
+    edge, number = next(tab.uncovered_edges()), tab.run_number()
     tab.click_network(*edge)
     tab.button("Forbid").hover()
     tab.settle()

@@ -115,7 +115,7 @@ class Walk:
 
     def forbid(self) -> None:
         self.learn()
-        if edges := sorted(self.tab.edges()):
+        if edges := list(self.tab.uncovered_edges()):
             number, edge = self.tab.run_number(), self.random.choice(edges)
             self.tab.act("Forbid", *edge)
             self.tab.wait_for_run(number + 1)
