@@ -17,12 +17,17 @@ def run(session: Session) -> Result | None:
 
 
 def column(session: Session, network: Network, label: str, but: str | None = None) -> str:
-    """The column that the sections share. It starts as the target, or the best connected one."""
+    """The column that the sections share.
+
+    It starts as the target, a yes or no that ends the table, or else the best connected one.
+    """
     graph, slot = network.graph, fields.of(session.forms.use, "column")
     names = [name for name in network.schema.names if name != but]
 
-    def rank(name: str) -> tuple[bool, int, int]:
-        return name == session.settings.target, graph.in_degree(name), graph.degree(name)
+    def rank(name: str) -> tuple[bool, bool, int, int]:
+        degree, two = graph.degree(name), len(network.schema.states[name]) == 2
+        verdict = name == network.schema.names[-1] and two and degree > 0
+        return name == session.settings.target, verdict, graph.in_degree(name), degree
 
     return str(fields.select(label, slot, names, default=max(names, key=rank), width=420))
 
