@@ -8,6 +8,7 @@ from scipy.special import gammaln
 from k2ga_core.compute.kernels import kernel
 from k2ga_core.data import Dataset
 from k2ga_core.data.recutting import most_ranges
+from k2ga_core.scoring.dependence import design_effects
 
 PLACES, MOST_RANGES = 64, 8
 _FAIR_SHARE, _CLEAR, _ABRUPT = 0.05, 10, 5
@@ -18,10 +19,14 @@ _LONGEST_TABLE = 100_000  # of log-gammas; a greater mass of rows is scaled down
 
 
 class Cutter:
-    """For a dataset with no gaps. A column is cut by the rows in which it was seen."""
+    """For a dataset with no gaps. A column is cut by the rows in which it was seen.
+
+    Rows that resemble each other count for less, or cuts would tell one person from the next.
+    """
 
     def __init__(self, dataset: Dataset) -> None:
         self._mass = dataset.masses * min(1, _LONGEST_TABLE / dataset.size)
+        self._effects = design_effects(dataset)
         self._rows = {
             x: np.argsort(values)[: len(values) - np.isnan(values).sum()]
             for x, values in dataset.observed.numbers.items()
@@ -50,7 +55,7 @@ class Cutter:
         for given, told in terms:
             setting, state = _joint(dataset, given, rows), _joint(dataset, told, rows)
             prior = 1 / dataset.schema.arity[[*given, x]].prod(dtype=float)
-            add_evidence(place, setting, state, mass, prior, gains)
+            add_evidence(place, setting, state, mass / self._effects[x, told].max(), prior, gains)
         partitions, totals = best_partitions(gains, min(MOST_RANGES, most_ranges(column)))
         if len(totals) < 2:
             return None
@@ -70,8 +75,9 @@ class Cutter:
         free = [y for y in range(n) if not (y in dataset.numbers or y in above or x in parents[y])]
         if len(rows) * (n - len(dataset.numbers)) * len(dataset.numbers) > _MOST_LOOKING:
             return None
+        effects = self._effects[x]
         gains = {
-            y: _best_split(dataset, y, parents[y], rows, place, self._mass[rows])
+            y: _best_split(dataset, y, parents[y], rows, place, self._mass[rows] / effects[y])
             for y in sorted(free, key=dataset.schema.names.__getitem__)
         }
         best = max(gains, key=gains.__getitem__, default=None)

@@ -6,7 +6,7 @@ lazy import numpy as np
 
 lazy from k2ga_core.compute.team import Team
 lazy from k2ga_core.data.dataset import Dataset
-lazy from k2ga_core.scoring.dependence import surcharge
+lazy from k2ga_core.scoring.dependence import design_effects, surcharge
 lazy from k2ga_core.scoring.scorer import Scorer
 lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
 lazy from k2ga_core.scoring.tables.scorer import TableScorer
@@ -30,7 +30,11 @@ def make_scorer(
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
     scored = dataset if model == "tables" or dataset.guessed is None else dataset.observed
-    extra = surcharge(scored, scorer.freedom[np.argsort(position)], settings.penalty(len(position)))
+    effects = None if dataset.groups is None and dataset.times is None else design_effects(scored)
+    if effects is not None:
+        scorer.allow_for_likeness(effects.diagonal()[position])
+    freedom = scorer.freedom[np.argsort(position)]
+    extra = surcharge(scored, effects, freedom, settings.penalty(len(position)))
     if extra is not None:
         scorer.charge(extra[np.ix_(position, position)])
     return scorer

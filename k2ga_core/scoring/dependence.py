@@ -22,14 +22,17 @@ _BLOCK = 4_096
 _FEWEST_CASES = 5  # that a series is worth, however slowly it moves
 
 
-def surcharge(dataset: Dataset, freedom: np.ndarray, penalty: float) -> np.ndarray | None:
+def surcharge(
+    dataset: Dataset, effects: np.ndarray | None, freedom: np.ndarray, penalty: float
+) -> np.ndarray | None:
     """Nats for each pair of the dataset's columns, or None if its rows are independent.
 
-    `freedom` is each column's number of free coefficients, and `penalty` an edge's usual cost.
+    `effects` are its `design_effects`, if it has groups or times. `freedom` is each column's number
+    of free coefficients, and `penalty` an edge's usual cost.
     """
     effect = _guesswork(dataset)
-    if dataset.groups is not None or dataset.times is not None:
-        effect = design_effects(dataset) * (1 if effect is None else effect)
+    if effects is not None:
+        effect = effects * (1 if effect is None else effect)
     if effect is None:
         return None
     per_coefficient = np.maximum(np.log(dataset.size / effect), 2) / 2

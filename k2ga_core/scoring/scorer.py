@@ -49,6 +49,9 @@ class Scorer:
         costs[:, :-1] = np.rint(np.minimum((self.penalty + surcharge) * self.scale, dearest))
         self.scoring = Scoring(self.model, costs, round(self.pass_seconds * 1e9))
 
+    def allow_for_likeness(self, effects: np.ndarray) -> None:
+        """Charge for what edges leave out of each column's design effect, before any scoring."""
+
     def nats(self, score: Any) -> Any:
         """A score, or an array of them, in nats."""
         return score / self.scale

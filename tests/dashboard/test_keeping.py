@@ -16,7 +16,7 @@ def test_a_run_outlives_a_reload_and_a_visit_to_another_view(tab):
     tab.page.reload()
     expect(tab.page.get_by_text("There is no network yet")).to_be_visible()
     tab.visit("Learn")
-    tab.keyed("stop-learn").get_by_role("button").click()
+    tab.button("Stop").click()
     tab.wait_for_run(1)
     tab.page.reload()
     tab.wait_for_run(1)

@@ -11,6 +11,7 @@ from k2ga_core import K2GAError
 from k2ga_core.data import prepare
 from k2ga_core.data.cases import splitting
 from k2ga_core.data.cases.roles import Roles
+from k2ga_core.learning.problems import problem_of
 from k2ga_core.scoring.dependence import design_effects, surcharge
 from k2ga_core.settings import Settings
 from tests import shared
@@ -132,6 +133,31 @@ def test_neither_ages_nor_a_designs_levels_are_groups():
     assert prepared(table.assign(pay=age + rng.normal(size=len(age)))).roles == Roles()
 
 
+def answers_of_a_panel(people, waves, states):
+    table = panel(people, waves, moving=4).drop(columns="t1")
+    answers = table.drop(columns="who").apply(pd.qcut, args=(states, [*"qwert"[:states]]))
+    return answers.assign(who=table["who"])
+
+
+@pytest.mark.parametrize("score", ["blend", "bdeu"])
+@pytest.mark.parametrize("shape", [(100, 30, 4), (300, 3, 5)])
+def test_no_wide_family_learns_to_tell_people_apart(shape, score):
+    assert k2ga.learn(answers_of_a_panel(*shape), groups="who", score=score, **QUICK).edges == []
+
+
+def test_on_a_panel_both_calls_agree_and_equivalent_networks_tie():
+    settings = Settings.of(groups="who", score="bdeu", min_rows=0)
+    dataset = prepare(answers_of_a_panel(100, 6, 3), settings).dataset
+    scorer = problem_of(dataset, settings, "tables").scorer
+    assert scorer.model.alike_cost > 0
+    assert scorer.extensions(4, [5, 0])[6] == scorer.local(4, [6, 0, 5])
+    one, other = (
+        sum(scorer.local(child, order[:i]) for i, child in enumerate(order))
+        for order in ([0, 4, 5, 6], [6, 5, 0, 4])
+    )
+    assert one == other
+
+
 def test_the_design_effects_follow_their_formulas():
     rng, who = np.random.default_rng(0), np.repeat(np.arange(2000), 9)
     half_shared = {x: rng.normal(size=2000)[who] + rng.normal(size=len(who)) for x in "ab"}
@@ -139,9 +165,9 @@ def test_the_design_effects_follow_their_formulas():
     assert design_effects(dataset)[0, 1] == pytest.approx(1 + 8 * 0.25, rel=0.1)
     dataset = prepared(autoregressive(20_000, 2, 0.9)).dataset
     assert design_effects(dataset)[0, 1] == pytest.approx(1.81 / 0.19, rel=0.15)
-    charge = surcharge(dataset, np.array([1, 2, 3]), 1.0)
+    charge = surcharge(dataset, design_effects(dataset), np.array([1, 2, 3]), 1.0)
     assert charge == pytest.approx(charge.T)
-    assert surcharge(prepared(cases()).dataset, np.ones(4), 1.0) is None
+    assert surcharge(prepared(cases()).dataset, None, np.ones(4), 1.0) is None
 
 
 @pytest.mark.parametrize("model", MODELS, ids=str)

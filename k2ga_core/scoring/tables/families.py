@@ -13,6 +13,8 @@ from k2ga_core.scoring.tables.formulas import BDS, BLEND, K2, priors
 from k2ga_core.scoring.tables.layout import Rows
 from k2ga_core.scoring.tables.passes import Prior, Space, sum_alone, sum_cells
 
+_DEAREST = 2.0**49  # so that no network's sum overflows
+
 
 class Tables(NamedTuple):
     """What all threads share."""
@@ -21,6 +23,8 @@ class Tables(NamedTuple):
     states: np.ndarray  # each column's in the fitted network, rare ones included
     shares: np.ndarray  # the blend's [column, state], and a last row for the whole prior
     breadth: np.ndarray  # an edge costs the product of its two columns'
+    alike: np.ndarray  # each column's free coefficients, times how alike its rows are
+    alike_cost: int  # of a coefficient that three or more columns share, if wholly alike
     score: int
     ess: float
     parameter_cost: int
@@ -50,6 +54,20 @@ def _cost(tables: Tables, child: int, parents: np.ndarray) -> tuple[int, int]:
         breadth += tables.breadth[parents[i]]
     parameters = int(_product(arity, parents)) * (arity[child] - 1)
     return tables.parameter_cost * parameters, tables.breadth[child] * breadth
+
+
+@inline
+def _shared(tables: Tables, parents: np.ndarray) -> tuple[float, float]:
+    """The `alike` coefficients of the parents' settings: all, and those of single parents."""
+    every, single = 1.0, 1.0
+    for i in range(len(parents)):
+        every, single = every * (1 + tables.alike[parents[i]]), single + tables.alike[parents[i]]
+    return every, single
+
+
+@inline
+def _likeness_cost(tables: Tables, child: int, every: float, single: float) -> int:
+    return int(min(tables.alike_cost * tables.alike[child] * (every - single), _DEAREST))
 
 
 @inner
@@ -107,6 +125,11 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
                 best = max(best, above[at] - below[at])
             edge = tables.breadth[child] * tables.breadth[z]
             scores[z] = best - parameters * rows.arity[z] - edges - edge
+    every, single = _shared(tables, parents)
+    for z in range(n + 1 if tables.alike_cost else 0):
+        if scores[z] != IMPOSSIBLE:
+            more = tables.alike[z]
+            scores[z] -= _likeness_cost(tables, child, every * (1 + more), single + more)
     return supported
 
 
@@ -139,7 +162,8 @@ def _alone(tables: Tables, space: Space, child: int, parents: np.ndarray, count:
     for lane in range(1, 5 if tables.score == BLEND else 2):
         best = max(best, above[lane] - below[lane])
     parameters, edges = _cost(tables, child, parents)
-    return best - parameters - edges
+    every, single = _shared(tables, parents)
+    return best - parameters - edges - _likeness_cost(tables, child, every, single)
 
 
 @inner

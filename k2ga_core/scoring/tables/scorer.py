@@ -18,6 +18,7 @@ from k2ga_core.settings import Settings
 
 PASS_CACHE_BYTES = 256 * 1024**2
 LOCAL_CACHE_BYTES = 16 * 1024**2
+_CHANCE_GAIN = 1.0  # nats for a coefficient: twice what chance gives it on average
 
 
 class TableScorer(Scorer):
@@ -48,10 +49,24 @@ class TableScorer(Scorer):
         cost = round(parameter_cost(name, size) * scale)
         most = int(size / max(settings.min_rows, 1))
         breadth = np.rint(blend.breadths(rows.arity, size) * scale**0.5 * blends).astype(np.int64)
-        model = Tables(rows, states, shares, breadth, score, settings.ess, cost, most, *caches)
+        prior = score, settings.ess, cost, most
+        model = Tables(rows, states, shares, breadth, np.zeros(n + 1), 0, *prior, *caches)
         penalty = settings.penalty(n) + (blend.edge_cost(n, size) if blends else 0)
         seconds = 1e-6 + rows.codes.shape[1] * (100 + int(rows.arity.sum()) - n) * 5e-12
         super().__init__(model, team, rows.arity[:-1] - 1, penalty, scale, seconds)
+
+    def allow_for_likeness(self, effects: np.ndarray) -> None:
+        """A coefficient that some columns share has the design effect 1 + (m − 1) Π ρ.
+
+        Edges pay for those of pairs. Unless families pay for the rest, a wide table learns to tell
+        one person from the next. Quarters keep the products exact, so equivalent networks tie.
+        """
+        if (excess := effects.max() - 1) > 0:
+            alike = self.freedom * np.sqrt(np.maximum(effects - 1, 0) / excess)
+            cost = round(4 * _CHANCE_GAIN * excess) * self.scale // 4
+            quarters = np.append(np.rint(4 * alike) / 4, 0)
+            self.model = self.model._replace(alike=quarters, alike_cost=cost)
+            self.scoring = self.scoring._replace(model=self.model)
 
     def make_scratch(self) -> Space:
         unused = np.empty((0, 0, 0), np.int64)
