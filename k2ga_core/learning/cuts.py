@@ -26,7 +26,8 @@ class Cutter:
 
     def __init__(self, dataset: Dataset) -> None:
         self._mass = dataset.masses * min(1, _LONGEST_TABLE / dataset.size)
-        self._effects = design_effects(dataset)
+        effects = design_effects(dataset)
+        self._effects = np.ones((len(dataset.codes),) * 2) if effects is None else effects
         self._rows = {
             x: np.argsort(values)[: len(values) - np.isnan(values).sum()]
             for x, values in dataset.observed.numbers.items()

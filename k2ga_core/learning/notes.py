@@ -62,7 +62,7 @@ def _repeats(result: Run) -> Iterator[Note]:
         text = f"{surplus:,} of the {len(dataset):,} rows repeat another exactly"
     else:
         return
-    harm = "Copies make chance look like evidence, so expect false edges."
+    harm = "Copies can make chance look like evidence."
     yield Note(f"{text}. {harm}", "Count each once", {"distinct": True})
 
 

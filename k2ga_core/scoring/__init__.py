@@ -30,7 +30,8 @@ def make_scorer(
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
     scored = dataset if model == "tables" or dataset.guessed is None else dataset.observed
-    effects = None if dataset.groups is None and dataset.times is None else design_effects(scored)
+    classic = settings.table_score != "blend"  # such a score keeps its exact meaning
+    effects = design_effects(scored, repeats=not classic and settings.groups is not False)
     if effects is not None:
         scorer.allow_for_likeness(effects.diagonal()[position])
     freedom = scorer.freedom[np.argsort(position)]

@@ -13,6 +13,7 @@ import numpy as np
 
 from k2ga_core.data import Dataset
 from k2ga_core.data.cases.likeness import Series, features, within_groups
+from k2ga_core.data.cases.repeats import copies_of_a_case
 from k2ga_core.data.cases.steps import steps
 
 _MARGIN = 2.0  # nats, since the design effect is itself an estimate
@@ -27,8 +28,8 @@ def surcharge(
 ) -> np.ndarray | None:
     """Nats for each pair of the dataset's columns, or None if its rows are independent.
 
-    `effects` are its `design_effects`, if it has groups or times. `freedom` is each column's number
-    of free coefficients, and `penalty` an edge's usual cost.
+    `effects` are its `design_effects`. `freedom` is each column's number of free coefficients, and
+    `penalty` an edge's usual cost.
     """
     effect = _guesswork(dataset)
     if effects is not None:
@@ -41,8 +42,18 @@ def surcharge(
     return charge if charge.any() else None
 
 
-def design_effects(dataset: Dataset) -> np.ndarray:
-    """For each pair of columns, how many of the dataset's cases are worth one independent case."""
+def design_effects(dataset: Dataset, repeats: bool = True) -> np.ndarray | None:
+    """For each pair of columns, how many of the dataset's cases are worth one independent case.
+
+    None if all are independent. With `repeats`, the copies of a row are a group, alike in all.
+    """
+    if dataset.groups is not None or dataset.times is not None:
+        return _of_groups_and_times(dataset)
+    copies = copies_of_a_case(dataset.observed) if repeats else 1
+    return np.full((len(dataset.codes),) * 2, copies) if copies > 1 else None
+
+
+def _of_groups_and_times(dataset: Dataset) -> np.ndarray:
     names, groups = dataset.schema.names, dataset.groups
     pasts: dict[str, list[int]] = {}
     for name, step in steps(names).items():

@@ -158,6 +158,23 @@ def test_on_a_panel_both_calls_agree_and_equivalent_networks_tie():
     assert one == other
 
 
+@pytest.mark.parametrize("states", [3, 5])
+@pytest.mark.parametrize("again", [200, 1000])
+def test_rows_that_were_entered_twice_make_no_edges_and_hide_none(states, again):
+    codes = np.random.default_rng(0).integers(states, size=(1000, 14))
+    codes[:500, 1] = codes[:500, 0]
+    once = pd.DataFrame(np.array([*"qwert"])[codes]).add_prefix("c")
+    result = k2ga.learn(table := pd.concat([once, once[:again]]), **QUICK)
+    assert [set(edge) for edge in result.edges] == [{"c0", "c1"}]
+    assert k2ga.learn(counted(table), counts="count", **QUICK).score == result.score
+
+
+def test_a_column_and_its_other_spelling_are_no_repeats():
+    town = pd.Series(np.random.default_rng(0).integers(30, size=3000))
+    table = pd.DataFrame({"name": town.map("town {}".format), "sign": town.map("T{}x".format)})
+    assert len(k2ga.learn(table, **QUICK).edges) == 1
+
+
 def test_the_design_effects_follow_their_formulas():
     rng, who = np.random.default_rng(0), np.repeat(np.arange(2000), 9)
     half_shared = {x: rng.normal(size=2000)[who] + rng.normal(size=len(who)) for x in "ab"}

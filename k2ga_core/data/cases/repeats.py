@@ -5,6 +5,7 @@ import numpy as np
 from k2ga_core.data.dataset import Dataset
 
 _FEWEST = 20  # different rows, below which equal numbers of copies may be a design
+_WIDE = 12  # columns, a quarter of which are enough to tell rows apart
 
 
 def copies(dataset: Dataset) -> int:
@@ -14,18 +15,34 @@ def copies(dataset: Dataset) -> int:
 
 
 def surplus(dataset: Dataset) -> int:
-    """The rows that repeat another, if chance cannot explain them.
+    """The rows that repeat another, if chance cannot explain them."""
+    sizes = _unexplained(dataset)
+    return 0 if sizes is None else int(sizes.sum()) - len(sizes)
 
-    Where it can, rows that agree in just half of the columns are commoner still.
+
+def copies_of_a_case(dataset: Dataset) -> float:
+    """How many times a case is there on average, counting only what chance cannot explain."""
+    sizes = _unexplained(dataset)
+    return 1.0 if sizes is None else float(sizes @ sizes / sizes.sum())
+
+
+def _unexplained(dataset: Dataset) -> np.ndarray | None:
+    """The cases in each different row, or None if chance can explain the repeats.
+
+    Where it can, rows that agree in all but some of the columns are commoner still.
     """
-    sizes = np.unique_counts(dataset.hashes).counts
+    if dataset.counts is None:
+        sizes = np.unique_counts(dataset.hashes).counts.astype(float)
+    else:
+        sizes = np.bincount(np.unique_inverse(dataset.hashes).inverse_indices, dataset.counts)
     repeated = np.count_nonzero(sizes > 1)
-    if repeated < max(_FEWEST, 0.05 * len(sizes)):
-        return 0
+    if repeated < max(_FEWEST, 0.05 * len(sizes)) or len(sizes) < 2 * dataset.schema.arity.max():
+        return None
     by_name = np.argsort(dataset.schema.names)
-    halves = (dataset.hashes_of(by_name[start::2].tolist()) for start in (0, 1))
-    apart = all(len(sizes) - len(np.unique(half)) < repeated / 2 for half in halves)
-    return len(dataset) - len(sizes) if apart else 0
+    step = 4 if len(by_name) >= _WIDE else 2
+    rests = (dataset.hashes - dataset.hashes_of(by_name[at::step].tolist()) for at in range(step))
+    apart = all(len(sizes) - len(np.unique(rest)) < repeated / 2 for rest in rests)
+    return sizes if apart else None
 
 
 def once(dataset: Dataset) -> np.ndarray:
