@@ -47,10 +47,11 @@ class Groundwork:
             rules, report = rules_of(dataset, first), partial(show, "gaps")
             dataset, network = gaps.fill(dataset, position, rules, first, team, report)
         scorer = scorer_of(dataset, choice.model, settings, team, choice.scorer, modelling)
+        reason = f"{choice.reason} {scorer.remark}".rstrip()
         if team.halted:
-            return Ground(choice.model, choice.reason, scorer, network)
+            return Ground(choice.model, reason, scorer, network)
         self._choice = choice._replace(dataset=dataset, scorer=scorer, network=None)
-        return Ground(choice.model, choice.reason, scorer, None)
+        return Ground(choice.model, reason, scorer, None)
 
     @property
     def laid(self) -> bool:

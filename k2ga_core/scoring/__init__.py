@@ -9,8 +9,11 @@ lazy from k2ga_core.data.dataset import Dataset
 lazy from k2ga_core.scoring.dependence import design_effects, surcharge
 lazy from k2ga_core.scoring.scorer import Scorer
 lazy from k2ga_core.scoring.smooth.scorer import SmoothScorer
+lazy from k2ga_core.scoring.tables.near_copies import has_near_copies
 lazy from k2ga_core.scoring.tables.scorer import TableScorer
 lazy from k2ga_core.settings import Settings
+
+_MOST_COPIES, _MARGIN = 32, 1.5  # a search finds more than the test for near copies does
 
 
 def make_scorer(
@@ -30,12 +33,26 @@ def make_scorer(
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
     scored = dataset if model == "tables" or dataset.guessed is None else dataset.observed
-    classic = settings.table_score != "blend"  # such a score keeps its exact meaning
-    effects = design_effects(scored, repeats=not classic and settings.groups is not False)
-    if effects is not None:
-        scorer.allow_for_likeness(effects.diagonal()[position])
-    freedom = scorer.freedom[np.argsort(position)]
-    extra = surcharge(scored, effects, freedom, settings.penalty(len(position)))
-    if extra is not None:
-        scorer.charge(extra[np.ix_(position, position)])
+    freedom, penalty = scorer.freedom[np.argsort(position)], settings.penalty(len(position))
+
+    def allow_for(effects: np.ndarray | None) -> None:
+        if effects is not None:
+            scorer.allow_for_likeness(effects.diagonal()[position])
+        if (extra := surcharge(scored, effects, freedom, penalty)) is not None:
+            scorer.charge(extra[np.ix_(position, position)])
+
+    # A classic score keeps its exact meaning.
+    seeks_copies = settings.table_score == "blend" and settings.groups is not False
+    allow_for(effects := design_effects(scored, seeks_copies))
+    if seeks_copies and model == "tables" and effects is None:
+        copies, everywhere = 1, np.ones((len(position),) * 2)
+        while copies < _MOST_COPIES and has_near_copies(scorer):
+            allow_for(everywhere * (copies := 2 * copies))
+        if copies > 1:
+            allow_for(everywhere * (copies := round(_MARGIN * copies)))
+            scorer.remark = (
+                f"Many rows nearly repeat others, so {copies} rows count as one case. "
+                "If a column names their groups, set groups to it."
+            )
+    scorer.clear_tallies()
     return scorer

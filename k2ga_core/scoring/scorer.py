@@ -27,6 +27,7 @@ class Scorer:
     """
 
     dataset: Dataset
+    remark = ""  # on what it found in the rows, for the user
 
     def __init__(
         self,
@@ -50,7 +51,7 @@ class Scorer:
         self.scoring = Scoring(self.model, costs, round(self.pass_seconds * 1e9))
 
     def allow_for_likeness(self, effects: np.ndarray) -> None:
-        """Charge for what edges leave out of each column's design effect, before any scoring."""
+        """Charge for what edges leave out of each column's design effect."""
 
     def nats(self, score: Any) -> Any:
         """A score, or an array of them, in nats."""

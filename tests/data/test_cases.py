@@ -169,6 +169,17 @@ def test_rows_that_were_entered_twice_make_no_edges_and_hide_none(states, again)
     assert k2ga.learn(counted(table), counts="count", **QUICK).score == result.score
 
 
+@pytest.mark.parametrize("times", [1, 2, 4])
+def test_rows_that_a_join_repeated_make_no_edges_and_hide_none(times):
+    rng = np.random.default_rng(times)
+    traits = rng.integers(3, size=(600, 12))
+    traits[:300, 1] = traits[:300, 0]
+    codes = np.hstack([traits.repeat(times, axis=0), rng.integers(3, size=(600 * times, 6))])
+    result = k2ga.learn(pd.DataFrame(np.array([*"qwe"])[codes]).add_prefix("c"), patience=10)
+    assert [set(edge) for edge in result.edges] == [{"c0", "c1"}]
+    assert ("nearly repeat" in result.model_reason) == (times > 1)
+
+
 def test_a_column_and_its_other_spelling_are_no_repeats():
     town = pd.Series(np.random.default_rng(0).integers(30, size=3000))
     table = pd.DataFrame({"name": town.map("town {}".format), "sign": town.map("T{}x".format)})

@@ -82,6 +82,7 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
     n, states, settings = len(rows.codes), rows.arity[child], _product(rows.arity, parents)
     below, above, family, scores = space.sums[0], space.sums[1], space.family, scratch.scores
     stride, ranks = len(below) // (n + 1), n + 1
+    every, single = _shared(tables, parents)
     for i in range(size):
         family[i] = parents[i]
     family[size] = child
@@ -108,6 +109,7 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
         count = partition(rows, space.cells, columns)
         if step < 2 and size and count > tables.most_settings:
             scores[n] = _alone(tables, space, child, parents, count)
+            scores[n] -= _likeness_cost(tables, child, every, single)
             return False
         prior = _prior(tables, space, child, step // 2)
         sum_cells(rows, space, len(columns) % 2, count, prior, ranks, out)
@@ -125,7 +127,6 @@ def extensions(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray
                 best = max(best, above[at] - below[at])
             edge = tables.breadth[child] * tables.breadth[z]
             scores[z] = best - parameters * rows.arity[z] - edges - edge
-    every, single = _shared(tables, parents)
     for z in range(n + 1 if tables.alike_cost else 0):
         if scores[z] != IMPOSSIBLE:
             more = tables.alike[z]
@@ -162,8 +163,7 @@ def _alone(tables: Tables, space: Space, child: int, parents: np.ndarray, count:
     for lane in range(1, 5 if tables.score == BLEND else 2):
         best = max(best, above[lane] - below[lane])
     parameters, edges = _cost(tables, child, parents)
-    every, single = _shared(tables, parents)
-    return best - parameters - edges - _likeness_cost(tables, child, every, single)
+    return best - parameters - edges
 
 
 @inner
@@ -177,7 +177,9 @@ def local(tables: Tables, scratch: Scratch, child: int, parents: np.ndarray, exe
         found[1] = partition(tables.rows, space.cells, parents)
         found[0] = _alone(tables, space, child, parents, found[1])
         store(tables.locals, key, found)
-    return found[0] if exempt or found[1] <= tables.most_settings else IMPOSSIBLE
+    every, single = _shared(tables, parents)
+    score = found[0] - _likeness_cost(tables, child, every, single)
+    return score if exempt or found[1] <= tables.most_settings else IMPOSSIBLE
 
 
 implement(Tables, local=local, extensions=extensions, fits=fits)

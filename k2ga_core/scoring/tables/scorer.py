@@ -68,6 +68,11 @@ class TableScorer(Scorer):
             self.model = self.model._replace(alike=quarters, alike_cost=cost)
             self.scoring = self.scoring._replace(model=self.model)
 
+    def last_settings(self) -> int:
+        """How many settings occur of the parents whose `extensions` were last asked for."""
+        stride = self._sum_width // (self.columns + 1)
+        return int(self.scratch().own.sums[0, self.columns * stride])
+
     def make_scratch(self) -> Space:
         unused = np.empty((0, 0, 0), np.int64)
         return Space(
