@@ -180,6 +180,13 @@ def test_rows_that_a_join_repeated_make_no_edges_and_hide_none(times):
     assert ("nearly repeat" in result.model_reason) == (times > 1)
 
 
+@pytest.mark.parametrize("odd", [3, 8])
+def test_a_few_rows_with_states_of_their_own_make_no_edges(odd):
+    table = pd.DataFrame(np.random.default_rng(0).choice([*"qwer"], (1000, 15))).add_prefix("c")
+    table.iloc[:odd] = "test"
+    assert k2ga.learn(table, **QUICK).edges == []
+
+
 def test_a_column_and_its_other_spelling_are_no_repeats():
     town = pd.Series(np.random.default_rng(0).integers(30, size=3000))
     table = pd.DataFrame({"name": town.map("town {}".format), "sign": town.map("T{}x".format)})

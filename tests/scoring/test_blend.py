@@ -43,7 +43,7 @@ def test_noise_gives_next_to_no_edge(rows, columns, states):
     [([9, 1, 20, 2], [0, 1, 1, 1]), ([2] * 5 + [7], [1] * 5 + [0]), ([1, 2], [0, 0])],
 )
 def test_rare_states_join_the_commonest_unless_they_are_many(cases, wanted):
-    codes, states = without_rare_states(np.arange(len(cases)), np.array(cases))
+    codes, states = without_rare_states(np.arange(len(cases)), np.array(cases), np.empty(0, int))
     assert (codes.tolist(), states) == (wanted, max(wanted) + 1)
 
 

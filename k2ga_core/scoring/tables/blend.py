@@ -24,6 +24,7 @@ _BAYES = 1 / 3
 _LISTED = 1024  # h is listed for counts below this. Above, h − n ln n is smooth in ln n.
 _KNOTS, _KNOTS_TO_A_NAT = 576, 16
 _RARE, _ENOUGH_RARE = 2, 10
+_ODD_SHARE = 0.01
 
 type Lanes = tuple[int, int, int, int]
 
@@ -42,13 +43,28 @@ def breadths(states: np.ndarray, cases: float) -> np.ndarray:
     return np.sqrt((states - 1) * (1 + np.minimum(1, states / math.sqrt(cases))))
 
 
-def without_rare_states(codes: np.ndarray, cases: np.ndarray) -> tuple[np.ndarray, int]:
+def odd_rows(columns: list[np.ndarray], cases: list[np.ndarray]) -> np.ndarray:
+    """The few rows, such as test entries, that have a state of their own in most columns."""
+    scarce = [each < min(_ENOUGH_RARE, _ODD_SHARE * each.sum()) for each in cases]
+    for some, each in zip(scarce, cases, strict=True):  # among many scarce states, none is odd
+        some &= each[some].sum() < 5 * _ODD_SHARE * each.sum()
+    needed = max(3, len(columns) // 2 + 1)
+    if sum(each.any() for each in scarce) < needed:
+        return np.empty(0, np.intp)
+    oddness = sum(each[codes] for each, codes in zip(scarce, columns, strict=True) if each.any())
+    return np.flatnonzero(oddness >= needed)
+
+
+def without_rare_states(
+    codes: np.ndarray, cases: np.ndarray, odd: np.ndarray
+) -> tuple[np.ndarray, int]:
     """A column's codes and number of states, given each state's cases, with rare states merged.
 
-    A state seen once or twice is no evidence. Such states join the commonest, unless they are
-    enough to make a state together.
+    A state seen once or twice is no evidence, nor is a scarce one of the `odd` rows. Such states
+    join the commonest, unless they are enough to make a state together.
     """
     rare = cases <= _RARE
+    rare[codes[odd]] |= cases[codes[odd]] < _ENOUGH_RARE
     if not rare.any():
         return codes, len(cases)
     kept, renumbered = int((~rare).sum()), np.cumsum(~rare) - 1
