@@ -227,7 +227,8 @@ def _as_arrow_takes_it(content: bytes, separator: str) -> bytes:
     cell = rb'((?<![^\r\n %b])"(?:[^"]|"")*+")' % mark
     if separator == " " and re.search(rb"(?m)^ | [ \r\n]| \Z", start):
         return re.sub(cell + rb"|(?<![^\r\n ]) ++| ++(?![^\r\n])", rb"\1", content)
-    if separator != " " and b' "' in content and re.search(mark + rb' ++"(?!")', content):
+    spaced = b'"' in content and b' "' in content  # one byte is found ten times as fast
+    if separator != " " and spaced and re.search(mark + rb' ++"(?!")', content):
         return re.sub(cell + rb"|(?<![^\r\n%b]) ++" % mark, rb"\1", content)
     return content
 
