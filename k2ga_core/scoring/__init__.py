@@ -49,10 +49,11 @@ def make_scorer(
         while copies < _MOST_COPIES and has_near_copies(scorer):
             allow_for(everywhere * (copies := 2 * copies))
         if copies > 1:
-            allow_for(everywhere * (copies := round(_MARGIN * copies)))
-            scorer.remark = (
-                f"Many rows nearly repeat others, so {copies} rows count as one case. "
-                "If a column names their groups, set groups to it."
-            )
+            allow_for(effects := everywhere * copies * _MARGIN)
+    if effects is not None and dataset.groups is None and dataset.times is None:
+        scorer.remark = (
+            f"Many rows repeat or nearly repeat others, so {round(effects.max(), 1):,} count as "
+            "one case. The groups option overrules this."
+        )
     scorer.clear_tallies()
     return scorer

@@ -187,6 +187,12 @@ def test_a_few_rows_with_states_of_their_own_make_no_edges(odd):
     assert k2ga.learn(table, **QUICK).edges == []
 
 
+def test_one_very_common_row_does_not_swell_the_copies_of_the_others():
+    once = pd.DataFrame(np.random.default_rng(0).choice([*"qwer"], (1000, 14))).add_prefix("c")
+    table = pd.concat([once, once, once.iloc[[0] * 500]])
+    assert design_effects(prepared(table).dataset)[0, 1] == 2
+
+
 def test_a_column_and_its_other_spelling_are_no_repeats():
     town = pd.Series(np.random.default_rng(0).integers(30, size=3000))
     table = pd.DataFrame({"name": town.map("town {}".format), "sign": town.map("T{}x".format)})

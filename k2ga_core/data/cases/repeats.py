@@ -22,8 +22,10 @@ def surplus(dataset: Dataset) -> int:
 
 def copies_of_a_case(dataset: Dataset) -> float:
     """How many times a case is there on average, counting only what chance cannot explain."""
-    sizes = _unexplained(dataset)
-    return 1.0 if sizes is None else float(sizes @ sizes / sizes.sum())
+    if (sizes := _unexplained(dataset)) is None:
+        return 1.0
+    sizes = sizes.clip(max=np.quantile(sizes, 0.98))  # the commonest rows may well be real
+    return float(sizes @ sizes / sizes.sum())
 
 
 def _unexplained(dataset: Dataset) -> np.ndarray | None:
