@@ -13,7 +13,7 @@ from typing import Any
 import k2ga_core as k2ga
 from benchmarks import kit
 
-GENERATIONS = {"mushroom": 60, "plants": 30, "win95pts": 30, "andes": 20, "link": 40}
+GENERATIONS = {"mushroom": 60, "plants": 30, "andes": 20, "link": 20, "munin": 20}
 SEEDS = range(4)
 VARIANTS: dict[str, dict[str, Any]] = {
     "no crossover": {"crossover_rate": 0},

@@ -208,7 +208,8 @@ class Result:
             ess = settings.ess if settings.table_score in ("bdeu", "bds", "blend") else None
             examined = settings.learns_cuts and bool(self.dataset.numbers)
             prior = settings.table_score, ess, settings.penalty(len(self.schema.names)), examined
-        return hashlib.sha256(repr((prior, scored.fingerprint)).encode()).hexdigest()
+        parts = prior, settings.groups is False, scored.fingerprint  # False ignores repeats too
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @property
     def cache_hit_rate(self) -> float:

@@ -32,7 +32,17 @@ def make_scorer(
     alike = isinstance(like, kind) and like.dataset is dataset
     scorer = kind(dataset, settings, team, position, like if alike else None)
     scorer.dataset = dataset
-    scored = dataset if model == "tables" or dataset.guessed is None else dataset.observed
+    _allow_for_dependence(scorer, settings, position, model == "tables")
+    scorer.clear_tallies()
+    return scorer
+
+
+def _allow_for_dependence(
+    scorer: Any, settings: Settings, position: np.ndarray, tables: bool
+) -> None:
+    """Charge for rows that resemble each other: groups, series, guesses, copies and near copies."""
+    dataset = scorer.dataset
+    scored = dataset if tables or dataset.guessed is None else dataset.observed
     freedom, penalty = scorer.freedom[np.argsort(position)], settings.penalty(len(position))
 
     def allow_for(effects: np.ndarray | None) -> None:
@@ -44,7 +54,7 @@ def make_scorer(
     # A classic score keeps its exact meaning.
     seeks_copies = settings.table_score == "blend" and settings.groups is not False
     allow_for(effects := design_effects(scored, seeks_copies))
-    if seeks_copies and model == "tables" and effects is None:
+    if seeks_copies and tables and effects is None:
         copies, everywhere = 1, np.ones((len(position),) * 2)
         while copies < _MOST_COPIES and has_near_copies(scorer):
             allow_for(everywhere * (copies := 2 * copies))
@@ -55,5 +65,3 @@ def make_scorer(
             f"Many rows repeat or nearly repeat others, so {round(effects.max(), 1):,} count as "
             "one case. The groups option overrules this."
         )
-    scorer.clear_tallies()
-    return scorer
