@@ -24,7 +24,7 @@ type Lines = Iterator[dict[str, object]]
 
 
 def errors(table: pd.DataFrame, name: str) -> int:
-    graph = k2ga.learn(table, **BRIEF).graph
+    graph = k2ga.learn(table).graph
     return kit.referee().errors(graph, kit.truth(name).graph)["shd"]
 
 
