@@ -128,8 +128,12 @@ class Tab:
 
     def close_menu(self) -> None:
         menus = self.page.get_by_test_id("stPopoverBody").filter(visible=True)
-        self.page.mouse.click(3, 300)
-        expect(menus).to_have_count(0)
+
+        def closed() -> bool:  # a menu that has only just opened ignores a click outside it
+            self.page.mouse.click(3, 300)
+            return not menus.count()
+
+        self.wait_until(closed)
 
     def visit(self, view: str) -> None:
         """Go to a view by its title."""
