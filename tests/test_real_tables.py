@@ -50,6 +50,7 @@ def on_the_page(path, keywords, request):
 everywhere = pytest.mark.parametrize(
     "learned", [in_python, at_the_command_line, on_the_page], indirect=True
 )
+once = pytest.mark.parametrize("learned", [at_the_command_line], indirect=True)  # the slowest
 
 
 @pytest.fixture(params=[in_python, at_the_command_line])
@@ -78,6 +79,7 @@ def test_titanic(learned):
     assert {"Survived", "Sex"} in found.pairs
 
 
+@once
 def test_telco_churn(learned):
     found = learned(shared_path("inputs/telco-churn.csv"))
     assert found.report.loc["TotalCharges", ["kind", "gaps"]].tolist() == ["numbers", 11]
@@ -87,12 +89,14 @@ def test_telco_churn(learned):
     assert found.report["notes"].str.contains('epeats "InternetService"').sum() == 6
 
 
+@once
 def test_bank_marketing(learned):
     found = learned(shared_path("inputs/bank-marketing.csv"))
     assert found.report["used"].sum() == 21
     assert found.report.loc["pdays", "states"] >= 2
 
 
+@once
 def test_adult(learned):
     found = learned(shared_path("inputs/adult.data"))
     assert found.summary.startswith("5,000 rows and 15 columns used")
