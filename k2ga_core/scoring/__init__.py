@@ -55,11 +55,12 @@ def _allow_for_dependence(
     seeks_copies = settings.table_score == "blend" and settings.groups is not False
     allow_for(effects := design_effects(scored, seeks_copies))
     if seeks_copies and tables and effects is None:
-        copies, everywhere = 1, np.ones((len(position),) * 2)
+        copies, pairs = 1, (len(position),) * 2
         while copies < _MOST_COPIES and has_near_copies(scorer):
-            allow_for(everywhere * (copies := 2 * copies))
+            copies *= 2
+            allow_for(np.full(pairs, float(copies)))
         if copies > 1:
-            allow_for(effects := everywhere * copies * _MARGIN)
+            allow_for(effects := np.full(pairs, copies * _MARGIN))
     if effects is not None and dataset.groups is None and dataset.times is None:
         scorer.remark = (
             f"Many rows repeat or nearly repeat others, so {round(effects.max(), 1):,} count as "

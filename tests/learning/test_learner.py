@@ -104,7 +104,7 @@ print(len(compiled.buffer))
 )
 def test_a_run_says_why_it_ended_and_its_progress_ends_full(table, options, reason):
     seen = []
-    result = k2ga.learn(table, on_progress=seen.append, groups=False, **options)
+    result = k2ga.learn(table, on_progress=seen.append, **options)
     assert result.stop_reason == reason
     assert (seen[-1].progress, seen[-1].best) == (1, result.score)
     assert result.history["best"].is_monotonic_increasing

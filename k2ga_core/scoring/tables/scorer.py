@@ -115,9 +115,11 @@ def _laid_out(dataset: Dataset, position: np.ndarray, blends: bool) -> tuple[Row
     """The rows, and for the blend each state's share of the prior, less one."""
     columns, arity = [dataset.codes[x] for x in position], dataset.schema.arity[position]
     shares = np.full((len(columns) + 1, blend.PARTS * blends), blend.PARTS - 1, np.uint8)
-    cases = [np.bincount(columns[x], dataset.counts, arity[x]) for x in range(len(arity) * blends)]
+    if not blends:
+        return make_rows(columns, arity, dataset.mass), shares
+    cases = [np.bincount(codes, dataset.counts, arity[x]) for x, codes in enumerate(columns)]
     odd = blend.odd_rows(columns, cases)
-    for x, (codes, mass) in enumerate(zip(columns, cases, strict=False)):
+    for x, (codes, mass) in enumerate(zip(columns, cases, strict=True)):
         columns[x], arity[x] = blend.without_rare_states(codes, mass, odd)
         if columns[x] is not codes or dataset.weights is not None:
             mass = np.bincount(columns[x], dataset.mass, arity[x])
