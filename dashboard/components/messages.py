@@ -6,6 +6,7 @@ Most are pinned to the foot of the window, where they are always seen and move n
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from itertools import count
 from typing import Any
 
 import streamlit as st
@@ -47,8 +48,24 @@ def attempt(action: Callable[..., object], *arguments: Any) -> None:
 
 
 def button(label: str, action: Callable[..., object], *arguments: Any, **more: Any) -> None:
-    """A button whose click attempts `action(*arguments)`."""
-    st.button(label, on_click=attempt, args=(action, *arguments), **more)
+    """A button whose click attempts `action(*arguments)`, once for each time that it is drawn.
+
+    A live frame that falls due at the moment of a click carries that click to the server too. The
+    copy may reach the next drawing, so an act that is not safe to do twice must change the key.
+    """
+    clicks = count()
+
+    def clicked() -> None:
+        if not next(clicks):
+            attempt(action, *arguments)
+
+    st.button(label, on_click=clicked, **more)
+
+
+def undo_button(session: Session, place: str) -> None:
+    step = session.undo[-1] if session.undo else None
+    key = f"undo-{place}-{id(step)}"
+    button("Undo", steering.undo, session, key=key, icon=":material/undo:", disabled=step is None)
 
 
 def dismiss(session: Session) -> None:
@@ -65,7 +82,7 @@ def show_waiting(session: Session) -> None:
         with _bar("notice"):
             st.info(plain(shortened(session.notice, 200)))
             if session.undo and session.undo[-1].label == session.notice:
-                button("Undo", steering.undo, session, key="notice-undo", icon=":material/undo:")
+                undo_button(session, "notice")
             button("Dismiss", dismiss, session, key="dismiss")
     if session.unsaved:
         advice = "Keep it with Save project, under Download."

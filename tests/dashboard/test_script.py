@@ -9,8 +9,10 @@ from streamlit.testing.v1 import AppTest
 
 from benchmarks.browser import APP
 from dashboard import tabs
-from dashboard.session import searching
+from dashboard.components import messages
+from dashboard.session import scene, searching
 from dashboard.session.state import Session
+from dashboard.views.learn import selection
 from k2ga_core import K2GAError
 from k2ga_core.learning.learner import Learner
 from tests.dashboard.tables import chain, done, learned
@@ -66,3 +68,23 @@ def test_an_edit_is_kept_when_the_next_act_arrives_in_the_middle_of_it(monkeypat
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     page = AppTest.from_function(_page_whose_acts_are_overtaken, default_timeout=120).run()
     assert page.text_input[0].set_value("typed").run().session_state["written"] == "typed"
+
+
+def test_a_click_that_arrives_twice_counts_once(monkeypatch):
+    session, clicks = learned(chain()), {}
+    monkeypatch.setattr(tabs, "current", lambda: session)
+    monkeypatch.setattr("streamlit.button", lambda label, **given: clicks.update({label: given}))
+
+    def click_twice(label):
+        for _ in range(2):
+            clicks[label]["on_click"]()
+        session.jobs.wait()
+
+    for pair in ("ab", "bc"):
+        selection.select(session, *pair)
+        selection.show_actions(session, scene.current(session))
+        click_twice("Forbid")
+    assert len(session.constraints) == 2 and session.notice == "Forbid b – c"
+    messages.undo_button(session, "learn")
+    click_twice("Undo")
+    assert list(map(set, session.settings.forbidden_pairs)) == [{"a", "b"}]

@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard import navigation
 from dashboard.components import fields, messages
-from dashboard.session import editing, searching, steering
+from dashboard.session import editing, searching
 from dashboard.session.state import Session
 from dashboard.text import plain
 from dashboard.views.data import columns, file, one_column, rows
@@ -47,8 +47,7 @@ def _heading(session: Session, ready: bool) -> None:
     settings = session.settings
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         st.container(key="beside-data").markdown(f"**{plain(session.name)}**")
-        undo = ":material/undo:"
-        messages.button("Undo", steering.undo, session, icon=undo, disabled=not session.undo)
+        messages.undo_button(session, "data")
         messages.button(
             "Reset choices",
             editing.reset,

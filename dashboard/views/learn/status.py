@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard import warmup
 from dashboard.components import messages
-from dashboard.session import searching, steering
+from dashboard.session import searching
 from dashboard.session.state import Session
 from dashboard.session.wording import ENDINGS
 from dashboard.text import counted, plain
@@ -28,14 +28,7 @@ def show(session: Session) -> None:
         messages.button(
             "Stop", searching.stop, session, key="stop-learn", icon=stop, disabled=not running
         )
-        messages.button(
-            "Undo",
-            steering.undo,
-            session,
-            key="undo",
-            icon=":material/undo:",
-            disabled=not session.undo,
-        )
+        messages.undo_button(session, "learn")
         if job and running:
             text = "Stopping…" if job.stopping else plain(job.text)
             st.container(key="run-progress").progress(job.progress, text)
