@@ -106,8 +106,8 @@ class Tab:
             self.page.evaluate("new Promise(requestAnimationFrame)")
 
     def keyed(self, key: str) -> Locator:
-        """The element that was given this `key=`."""
-        return self.page.locator(f".st-key-{key}")
+        """The element that was given this `key=`, but no old copy that waits to be removed."""
+        return self.page.locator(f".st-key-{key}:not([data-retained])")
 
     def button(self, label: str) -> Locator:
         """The visible button with this label, whatever its icon."""
