@@ -138,7 +138,11 @@ class Tab:
     def visit(self, view: str) -> None:
         """Go to a view by its title."""
         with self.answered():
-            self.page.get_by_test_id("stTopNavLink").filter(has_text=view).first.click()
+            link = self.page.get_by_test_id("stTopNavLink").filter(has_text=view).first
+            path = link.evaluate("link => new URL(link.href).pathname")
+            link.click()
+            # A live frame of the old view would pass for the answer.
+            self.page.wait_for_function("path => location.pathname == path", arg=path, polling=20)
 
     def choose(self, label: str, option: str) -> None:
         """Pick an option in the select box with this label, or one more in a multiple one."""
