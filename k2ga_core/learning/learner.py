@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from k2ga_core.compute.interrupts import on_ctrl_c
 from k2ga_core.compute.team import Team
 from k2ga_core.data import Dataset, Prepared, prepare
 from k2ga_core.graph.constraints import k2_order
@@ -109,15 +110,18 @@ class Learner:
         self.interrupted = False
         watch.begin(self.settings.time_limit, on_progress)
         try:
-            if self._problem:
-                self._problem.scorer.clear_tallies()
-            if self._method is None:
-                self._in_force = self._wanted
-                self._begin()
-            self._search(again)
+            with on_ctrl_c(self._interrupt):
+                if self._problem:
+                    self._problem.scorer.clear_tallies()
+                if self._method is None:
+                    self._in_force = self._wanted
+                    self._begin()
+                self._search(again)
         except KeyboardInterrupt:
-            self._method, self.interrupted = None, True  # it may be halfway through a step
-            team.stop("stopped")
+            self._method = None  # it may be halfway through a step
+            if self.interrupted and self._problem is None:
+                raise  # a second Ctrl-C, with nothing to keep, does not wait for the compiler
+            self._interrupt()
             if self._problem is None:
                 self._begin()
         finally:
@@ -129,6 +133,10 @@ class Learner:
         if on_progress and self.snapshot and not self.interrupted:
             on_progress(self.snapshot)
         return result
+
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        self.stop()
 
     def _begin(self) -> None:
         (settings, rules), watch = self._in_force, self._watch

@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from k2ga_core.compute.interrupts import on_ctrl_c
 from k2ga_core.data import Prepared, prepare, read_table
 from k2ga_core.errors import K2GAError
 from k2ga_core.learning.learner import Learner
@@ -101,7 +102,8 @@ class BaseStudy(ABC):
         self._stopping, self.stop_reason, reason = False, None, "failed"
         self._heartbeat = heartbeat
         try:
-            self._work(executor)
+            with on_ctrl_c(self.stop):
+                self._work(executor)
             reason = "finished"
         except Stopped, KeyboardInterrupt:
             reason = "stopped"
@@ -145,6 +147,8 @@ class BaseStudy(ABC):
         while not (wait([future], HEARTBEAT_SECONDS).done or future.done()):
             self._heartbeat()
             workers.check()
+        if self._stopping:  # Ctrl-C reaches local workers too, and that is no failure
+            raise Stopped
         if future.cancelled():
             raise K2GAError("The executor dropped a task: it was shut down, or lost its scheduler.")
         if (error := future.exception()) and not isinstance(error, K2GAError):
