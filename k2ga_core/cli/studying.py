@@ -145,6 +145,8 @@ def _run(
     for path in _having(out, PROJECT):
         work.save(path, studies=[study])
         printing.say(f"Wrote {path}")
+    if study.stop_reason == "stopped" and not study.done:
+        raise KeyboardInterrupt  # there is nothing to tell
     return INTERRUPTED if study.stop_reason == "stopped" else 0
 
 

@@ -252,6 +252,15 @@ def test_ctrl_c_writes_the_best_so_far(tmp_path):
     assert nx.read_graphml(tmp_path / "net.graphml").size() == len(json.loads(out)["edges"]) > 0
 
 
+@pytest.mark.parametrize("study", ["tune", "bootstrap", "cross-validate"])
+def test_ctrl_c_before_a_studys_first_step_is_no_refusal(run, monkeypatch, study):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("k2ga_core.studies.base.open_workers", interrupt)
+    assert run(f"{study} asia.csv", status=130).out == ""
+
+
 def test_app_starts_the_dashboard_with_its_settings_from_any_folder(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
