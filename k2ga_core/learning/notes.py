@@ -60,6 +60,8 @@ def _repeats(result: Run) -> Iterator[Note]:
         text = f"Every row is there {times:,} times"
     elif surplus := repeats.surplus(dataset):
         text = f"{surplus:,} of the {len(dataset):,} rows repeat another exactly"
+    elif times := repeats.copies_of_one_row(dataset):
+        text = f"One row is there {times:,} times, and few others resemble it"
     else:
         return
     harm = "Copies can make chance look like evidence."

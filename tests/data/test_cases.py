@@ -267,6 +267,22 @@ def test_repeated_rows_are_the_first_note_and_can_count_once():
 
 
 @pytest.mark.parametrize("kind", ["numbers", "categories"])
+def test_one_row_many_times_over_is_the_first_note_and_can_count_once(kind):
+    cells = np.random.default_rng(0).normal(size=(1000, 20))
+    once = pd.DataFrame(cells if kind == "numbers" else np.where(cells > 0, "q", "w"))
+    table = pd.concat([once, once.iloc[[7] * 99]])
+    note = k2ga.learn(table, **QUICK).advice[0]
+    assert note.text.startswith("One row is there 100 times")
+    assert k2ga.learn(table, **note.changes, **QUICK).edges == []
+
+
+def test_a_row_that_is_common_by_chance_gets_no_note():
+    rng = np.random.default_rng(0)
+    mostly_zero = rng.exponential(size=(1000, 8)) * (rng.random((1000, 8)) < 0.3)
+    assert not any("One row" in note for note in k2ga.learn(pd.DataFrame(mostly_zero)).notes)
+
+
+@pytest.mark.parametrize("kind", ["numbers", "categories"])
 def test_twenty_rows_of_wide_noise_give_next_to_no_edges(kind):
     rng = np.random.default_rng(0)
     cells = rng.normal(size=(20, 500)) if kind == "numbers" else rng.choice([*"abc"], (20, 500))

@@ -5,6 +5,7 @@ import numpy as np
 from k2ga_core.data.dataset import Dataset
 
 _FEWEST = 20  # different rows, below which equal numbers of copies may be a design
+_NARROW = 5  # fewer columns may well all be about one thing, which many cases lack
 _WIDE = 12  # columns, a quarter of which are enough to tell rows apart
 
 
@@ -18,6 +19,24 @@ def surplus(dataset: Dataset) -> int:
     """The rows that repeat another, if chance cannot explain them."""
     sizes = _unexplained(dataset)
     return 0 if sizes is None else int(sizes.sum()) - len(sizes)
+
+
+def copies_of_one_row(dataset: Dataset) -> int:
+    """How often the commonest row is there, if it stands out from rows that hardly repeat; or 0.
+
+    A row that is common by chance has many neighbours, which differ from it in a few columns.
+    """
+    _, first, _, sizes = np.unique_all(dataset.hashes)
+    most, row = int(sizes.max()), first[sizes.argmax()]
+    others_differ = np.count_nonzero(sizes == 1) > max(_FEWEST, 0.9 * len(sizes))
+    if most < max(_FEWEST, 0.01 * len(dataset)) or not others_differ:
+        return 0
+    distances = np.zeros(len(dataset), np.int64)
+    for column in range(width := len(dataset.codes)):
+        cells = dataset.hashes_of([column])
+        distances += cells != cells[row]
+    neighbours = np.count_nonzero(distances <= max(1, width // 6)) - most
+    return most if width >= _NARROW and neighbours < most / 2 else 0
 
 
 def copies_of_a_case(dataset: Dataset) -> float:
